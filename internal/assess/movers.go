@@ -72,10 +72,11 @@ func (m *movers) offer(w *worker, v *guest, trace demand.Trace) {
 func (m *movers) share(w *worker, g *group) {
 	// A what-if may take the room away, so then every cluster keeps its candidates.
 	seeking := m.seeking && (g.WhatIf != nil || g.chosen().inTrouble())
-	for _, v := range slices.Concat(m.kept, m.busiest) {
-		if seeking || m.named[v.ID] {
-			v.share = new(w.ShareOf(v.trace, g.curve))
-		}
+	shared := where(slices.Concat(m.kept, m.busiest), func(v mover) bool { return seeking || m.named[v.ID] })
+	for _, v := range shared {
+		v.share = new(w.ShareOf(v.trace, g.curve))
 	}
-	g.settle()
+	if len(shared) > 0 {
+		g.settle() // the group's list of guests holds copies
+	}
 }

@@ -2,7 +2,6 @@ package assess
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"headroom/internal/codes"
@@ -16,9 +15,7 @@ func isPinned(v *estate.VM) bool           { return len(v.Ties) > 0 && !v.Agent 
 func isLatencySensitive(v *estate.VM) bool { return v.LatencySensitive }
 
 // No inventory says that a VM serves many users, so its name has to.
-var sessionHostName = regexp.MustCompile(`(?i)rdsh|xenapp|(^|[^a-z])(rds|vda|ts|terminal)([^a-z]|$)`)
-
-func isSessionHost(v *estate.VM) bool { return sessionHostName.MatchString(v.Name) }
+func isSessionHost(v *estate.VM) bool { return NamesASessionHost(v.Name) }
 
 // vms lists the group's VMs that have a finding.
 func (g *group) vms(hosts []outlook) (found []VM) {

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/flate"
 
 	"headroom/internal/estate"
@@ -106,7 +107,7 @@ func (s *Snapshot) load() error {
 func (s *Snapshot) loadManifest(archive *zip.Reader) (series []seriesEntry, err error) {
 	format := 0
 	err = readJSON(archive, manifestName, fields{
-		"format":   func(d *json.Decoder) error { return d.Decode(&format) },
+		"format":   func(d *jsontext.Decoder) error { return json.UnmarshalDecode(d, &format) },
 		"warnings": listOf(&s.Warnings, maxSeries), "series": listOf(&series, maxSeries),
 	}, new(struct{}))
 	switch {

@@ -158,18 +158,36 @@ func (p seriesPlace) readTimes(times []int64, known *grids) ([]int64, error) {
 	return times, nil
 }
 
-// readValues also returns the highest value. It refuses one below zero, which Writer never stores.
+// readValues also returns the highest share. It refuses a value below zero, which Writer never stores.
 func (p seriesPlace) readValues(values []float32) ([]float32, float64, error) {
 	unit, highest := 1/p.Divisor, uint32(0) // in which a negative number is very high
 	err := p.eachPage(valueColumn, func(page encoding.Values) {
 		stored, from := page.Int32(), len(values)
 		values = slices.Grow(values, len(stored))[:from+len(stored)]
-		highest = max(highest, scale(values[from:], stored, unit))
+		if divisorOf(p.Metric) == 1 && unit == 1 {
+			highest |= convert(values[from:], stored)
+		} else {
+			highest = max(highest, scale(values[from:], stored, unit))
+		}
 	})
 	if err == nil && highest > math.MaxInt32 {
 		err = fmt.Errorf("%s of %s has a value below zero", p.Metric, p.EntityID)
 	}
 	return values, float64(highest) * unit, err
+}
+
+// convert serves the VMs' MHz, which are most of a history. It returns every bit that some value has.
+func convert(to []float32, stored []int32) uint32 {
+	var bits int32
+	for ; len(stored) >= 4 && len(to) >= 4; stored, to = stored[4:], to[4:] {
+		a, b, c, d := stored[0], stored[1], stored[2], stored[3]
+		to[0], to[1], to[2], to[3] = float32(a), float32(b), float32(c), float32(d)
+		bits |= a | b | c | d
+	}
+	for i, v := range stored {
+		to[i], bits = float32(v), bits|v
+	}
+	return uint32(bits)
 }
 
 func scale(to []float32, stored []int32, unit float64) (highest uint32) {

@@ -17,18 +17,38 @@ func Known(counter float64) bool { return !math.IsNaN(counter) }
 // Only gives counters that hold one metric.
 func Only(metric estate.Metric, value float64) Counters {
 	c := Counters{math.NaN(), math.NaN(), math.NaN()}
-	*c.field(metric) = value
+	c.set(fieldOf(metric), value)
 	return c
 }
 
-func (c *Counters) field(metric estate.Metric) *float64 {
+// A field is one of the Counters. It spares each sample the comparing of metrics' names.
+type field int
+
+const (
+	usageField field = iota
+	threadsField
+	coresField
+)
+
+func fieldOf(metric estate.Metric) field {
 	switch metric {
 	case estate.CPUUtilization:
-		return &c.Threads
+		return threadsField
 	case estate.CPUCoreUtilization:
-		return &c.Cores
+		return coresField
 	}
-	return &c.Usage
+	return usageField
+}
+
+func (c *Counters) set(f field, value float64) {
+	switch f {
+	case threadsField:
+		c.Threads = value
+	case coresField:
+		c.Cores = value
+	default:
+		c.Usage = value
+	}
 }
 
 // A sample is counters and the time at which their interval ends.
@@ -77,17 +97,22 @@ func (r *Reader) readLevels(h *estate.Host) ([]level, error) {
 // join merges one counter's series into samples. Turbo takes a host's MHz past its nominal speed,
 // where its usage reads 100%, so a share stops at 1.
 func join(samples []sample, s estate.Series, metric estate.Metric, full float64) []sample {
+	f, none := fieldOf(metric), Only(metric, 0)
 	value := func(i int) float64 {
-		if v := float64(s.Values[i]) / full; v < 1 {
+		v := float64(s.Values[i])
+		switch {
+		case v >= full:
+			return 1
+		case full == 1:
 			return v
 		}
-		return 1
+		return v / full
 	}
 	// Counters nearly always share their times, and then nothing need be copied.
 	if slices.EqualFunc(samples, s.Times, func(a sample, end int64) bool { return a.end == end }) {
 		for i := range samples {
 			if s.Values[i] >= 0 {
-				*samples[i].field(metric) = value(i)
+				samples[i].set(f, value(i))
 			}
 		}
 		return samples
@@ -104,9 +129,9 @@ func join(samples []sample, s estate.Series, metric estate.Metric, full float64)
 			joined, samples = append(joined, samples[0]), samples[1:]
 		}
 		if len(joined) == 0 || joined[len(joined)-1].end != end {
-			joined = append(joined, sample{end, Only(metric, 0)})
+			joined = append(joined, sample{end, none})
 		}
-		*joined[len(joined)-1].field(metric) = value(i)
+		joined[len(joined)-1].set(f, value(i))
 	}
 	return append(joined, samples...)
 }

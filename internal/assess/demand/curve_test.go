@@ -2,6 +2,7 @@ package demand
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -120,6 +121,35 @@ func TestHalfHoursSlideOverGapsAndLongSamples(t *testing.T) {
 					rt.Fatalf("slot %d has %v, want %v", at, got[at], sum/n)
 				}
 			}
+		}
+	})
+}
+
+func TestNearestRankIsTheSortedValueAtThatRank(t *testing.T) {
+	property.Check(t, func(rt *rapid.T) {
+		values := rapid.SliceOfN(rapid.Float64Range(0, 9), 1, 60).Draw(rt, "values")
+		percentile := rapid.IntRange(1, 100).Draw(rt, "percentile")
+		want := slices.Sorted(slices.Values(values))[(percentile*len(values)+99)/100-1]
+		if got := nearestRank(values, float64(percentile)); got != want {
+			rt.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestGreatestSumSeesEveryWindow(t *testing.T) {
+	property.Check(t, func(rt *rapid.T) {
+		values := rapid.SliceOfN(rapid.Float32Range(0, 9), 1, 40).Draw(rt, "values")
+		n := rapid.IntRange(1, 8).Draw(rt, "window")
+		var want float64
+		for from := range values {
+			var sum float64
+			for _, v := range values[from:min(from+n, len(values))] {
+				sum += float64(v)
+			}
+			want = max(want, sum)
+		}
+		if got := greatestSum(values, n); math.Abs(got-want) > 1e-3 {
+			rt.Fatalf("got %v, want %v", got, want)
 		}
 	})
 }

@@ -89,14 +89,13 @@ func (r *Reader) lay(m *Meter, levels []level) Record {
 	r.stack.runs = r.stack.runs[:0]
 	for _, l := range levels {
 		top := r.stack.begin(l.intervalSec)
-		var value reading
 		for _, s := range l.samples {
 			if s.end <= last-MostDays*daySec {
 				record.Trimmed = true
 				continue
 			}
-			m.read(s.Counters, &value)
-			top.add(s.end, &value)
+			m.read(s.Counters, top.next())
+			top.add(s.end)
 		}
 		if l.intervalSec > coarsestSec && coverageOf(r.stack.runs).Days() >= 0.9 {
 			top.keepBusierThan(r.stack.runs, last)

@@ -25,23 +25,29 @@ type layer struct {
 	samples float32
 }
 
-func (l *layer) add(endSec int64, r *reading) {
+// next is where the caller puts a sample's whole reading, before it calls add. That saves a copy.
+func (l *layer) next() *reading {
+	l.runs = slices.Grow(l.runs, 1)
+	return &l.runs[:len(l.runs)+1][len(l.runs)].reading
+}
+
+// add takes in the reading at next as the sample that ends at a time.
+func (l *layer) add(endSec int64) {
 	to := int32((endSec + slotSec - 1) / slotSec)
-	from := to - l.slots
-	if n := len(l.runs); n > 0 && l.runs[n-1].to >= to {
+	from, n := to-l.slots, len(l.runs)
+	added := &l.runs[:n+1][n]
+	if n > 0 && l.runs[n-1].to >= to {
 		last := &l.runs[n-1]
 		l.samples++
 		last.reading = last.times((l.samples - 1) / l.samples)
-		last.add(r, 1/l.samples)
+		last.add(&added.reading, 1/l.samples)
 		last.sampled = min(last.sampled*l.samples/(l.samples-1), 1)
 		return
 	} else if n > 0 {
 		from = max(from, l.runs[n-1].to)
 	}
-	l.samples = 1
-	l.runs = slices.Grow(l.runs, 1)[:len(l.runs)+1]
-	added := &l.runs[len(l.runs)-1]
-	added.span, added.reading, added.intervalSec, added.sampled = span{from, to}, *r, int32(l.intervalSec), l.sampled
+	l.samples, l.runs = 1, l.runs[:n+1]
+	added.from, added.to, added.intervalSec, added.sampled = from, to, int32(l.intervalSec), l.sampled
 }
 
 // widen raises the high end of every run.

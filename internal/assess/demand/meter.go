@@ -105,7 +105,8 @@ func (m *Meter) read(c Counters, out *reading) {
 	if Known(c.Threads) && Known(c.Cores) && !m.oneThread { // most samples of a large history
 		o := smt.FromCounters(c.Threads, c.Cores)
 		one, both := float32(o.One), float32(o.Both)
-		out.one, out.both = [3]float32{one, one, one}, [3]float32{both, both, both}
+		out.one[0], out.one[1], out.one[2] = one, one, one
+		out.both[0], out.both[1], out.both[2] = both, both, both
 	} else {
 		for e, o := range m.Occupancy(c) {
 			out.one[e], out.both[e] = float32(o.One), float32(o.Both)

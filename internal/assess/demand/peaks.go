@@ -141,10 +141,22 @@ func nearestRank(values []float64, percentile float64) float64 {
 	if len(values) == 0 {
 		return 0
 	}
-	values = slices.Clone(values)
-	slices.Sort(values)
-	rank := int(math.Ceil(percentile * float64(len(values)) / 100))
-	return values[min(max(rank, 1), len(values))-1]
+	rank := min(max(int(math.Ceil(percentile*float64(len(values))/100)), 1), len(values))
+	// Only the few values from that rank upward are kept in order, which costs far less than a sort.
+	above := len(values) - rank
+	top := append(make([]float64, 0, 8), values[:above+1]...)
+	slices.Sort(top)
+	for _, v := range values[above+1:] {
+		if v <= top[0] {
+			continue
+		}
+		i := 0
+		for ; i < above && top[i+1] < v; i++ {
+			top[i] = top[i+1]
+		}
+		top[i] = v
+	}
+	return top[0]
 }
 
 // Work is the peak work at one end of the counters' range and one yield.

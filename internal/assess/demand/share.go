@@ -17,7 +17,8 @@ func (r *Reader) ShareOf(t Trace, cluster Curve) Share {
 	for _, s := range t.series {
 		top := r.stack.begin(int64(s.IntervalSec))
 		for i, end := range s.Times {
-			top.add(end, &reading{charged: s.Values[i] * float32(t.mhz)})
+			*top.next() = reading{charged: s.Values[i] * float32(t.mhz)}
+			top.add(end)
 		}
 		r.stack.settle()
 	}

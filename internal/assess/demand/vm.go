@@ -2,6 +2,7 @@ package demand
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"headroom/internal/estate"
@@ -41,8 +42,7 @@ func (t Trace) Empty() bool { return len(t.series) == 0 }
 // PeakMHz is the percentile of the days' busiest half hours. It works on the samples as they are,
 // not on a curve, because VMs hold nearly all of an estate's history.
 func (t Trace) PeakMHz(percentile float64) float64 {
-	var p Peaks
-	var tops []float64
+	p, tops := Peaks{days: make([]day, 0, monthDays+4)}, make([]float64, 0, monthDays+4)
 	for _, s := range t.series {
 		if s.IntervalSec > coarsestSec && len(tops) > 1 {
 			break
@@ -51,7 +51,10 @@ func (t Trace) PeakMHz(percentile float64) float64 {
 		for from := 0; from < len(s.Times); {
 			number := (s.Times[from] - 1) / daySec
 			to := endOfDay(s, from)
-			i, found := slices.BinarySearchFunc(p.days, int32(number), func(d day, n int32) int { return int(d.number - n) })
+			i, found := len(p.days), false
+			if i > 0 && p.days[i-1].number >= int32(number) {
+				i, found = slices.BinarySearchFunc(p.days, int32(number), func(d day, n int32) int { return int(d.number - n) })
+			}
 			if !found {
 				p.days, tops = slices.Insert(p.days, i, day{number: int32(number)}), slices.Insert(tops, i, 0)
 			}
@@ -79,16 +82,20 @@ func greatestSum(values []float32, n int) float64 {
 	for _, v := range values[:n] {
 		sum += v
 	}
-	top, leaving, entering := sum, values[:len(values)-n], values[n:]
-	// Two steps at a time halve the additions that must wait for each other.
-	for ; len(leaving) >= 2 && len(entering) >= 2; leaving, entering = leaving[2:], entering[2:] {
-		step := entering[0] - leaving[0]
-		raise(&top, sum+step)
-		sum += step + (entering[1] - leaving[1])
-		raise(&top, sum)
+	// Sums are not negative, so their bits order as they do. Comparing bits needs no branch, which
+	// noisy samples would make the processor guess wrongly.
+	bits := func(v float32) int32 { return int32(math.Float32bits(v)) }
+	top, entering := bits(sum), values[n:]
+	leaving := values[:len(entering)]
+	i := 1
+	for ; i < len(entering); i += 2 { // two steps at a time halve the additions that must wait for each other
+		step := entering[i-1] - leaving[i-1]
+		between := sum + step
+		sum += step + (entering[i] - leaving[i])
+		top = max(top, bits(between), bits(sum))
 	}
-	if len(leaving) > 0 {
-		raise(&top, sum+entering[0]-leaving[0])
+	if i == len(entering) {
+		top = max(top, bits(sum+entering[i-1]-leaving[i-1]))
 	}
-	return float64(top)
+	return float64(math.Float32frombits(uint32(top)))
 }
