@@ -11,9 +11,6 @@ import (
 	"headroom/internal/room"
 )
 
-// sentence turns a clause into a sentence.
-func sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }
-
 // actions gives a way's steps in words.
 func (s *search) actions(w way) (steps []string) {
 	say := func(format string, args ...any) { steps = append(steps, fmt.Sprintf(format, args...)) }
@@ -122,7 +119,7 @@ func (f *forecast) unknownAction(h *Host, o hostForecast) string {
 	case o.Disconnected:
 		return "Reconnect it, and collect again."
 	case h.Provisional != nil || !o.hasLoad():
-		return sentence(f.howToCollect())
+		return result.Sentence(f.howToCollect())
 	}
 	return fmt.Sprintf("Get the facts that the input lacks, for instance with '%s'.", f.rules.Traits().Collect)
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"headroom/internal/codes"
 	"headroom/internal/config"
+	"headroom/internal/cpu"
 	"headroom/internal/estate"
 	"headroom/internal/room"
 )
@@ -118,7 +118,7 @@ func (g *group) cautionAbout(h *member, present []*member) {
 	for _, other := range present {
 		generation, others := room.Generation(h.CPU), room.Generation(other.CPU)
 		switch {
-		case isAMD(h.CPU) != isAMD(other.CPU):
+		case cpu.OtherVendor(h.CPU, other.CPU):
 			g.cautions.Addf(codes.MixedCPUs, "A running VM cannot move between the present %s hosts and the new %s ones, whose "+
 				"CPUs are from another maker. Each VM that changes sides must be shut down.", others, generation)
 			g.cluster = new(*g.cluster)
@@ -132,11 +132,6 @@ func (g *group) cautionAbout(h *member, present []*member) {
 		g.split = true
 		return
 	}
-}
-
-func isAMD(c estate.CPU) bool {
-	brand := strings.ToUpper(c.Brand)
-	return strings.Contains(brand, "AMD") || strings.Contains(brand, "EPYC")
 }
 
 // A landing is a host and what it carries, while VMs are given to hosts.

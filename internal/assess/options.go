@@ -181,7 +181,7 @@ func (g *group) howToCollect() string {
 
 // collectOption is the option of a cluster that lacks nothing but history.
 func (f *forecast) collectOption() Option {
-	o := Option{Verdict: Unknown, Policy: f.shownPolicy(), LoadRolling: f.load, Actions: []string{sentence(f.howToCollect())}}
+	o := Option{Verdict: Unknown, Policy: f.shownPolicy(), LoadRolling: f.load, Actions: []string{result.Sentence(f.howToCollect())}}
 	if f.Prices != nil {
 		o.Price = new(0.0)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"headroom/internal/assess/demand"
 	"headroom/internal/estate"
+	"headroom/internal/result"
 	"headroom/internal/smt"
 )
 
@@ -24,6 +25,8 @@ type reduction struct {
 	groups, read []*group
 	// moving has a key for the ID of each VM that the what-if names, which is true if the VM moves.
 	moving map[string]bool
+	// named gives the VM that each name in the what-if means.
+	named map[string]*estate.VM
 	// vmNames counts the VMs by short name.
 	vmNames    map[string]int
 	countNames sync.Once
@@ -115,27 +118,20 @@ func (r *reduction) reduce(ctx context.Context, wanted func(*group) bool) error 
 func (r *reduction) inventoryTime() (newest time.Time) {
 	dated := map[string]bool{}
 	for _, s := range r.estate.Sources {
-		dated[s.ID], newest = !s.CollectedAt.IsZero(), later(newest, s.CollectedAt)
+		dated[s.ID], newest = !s.CollectedAt.IsZero(), result.Later(newest, s.CollectedAt)
 	}
 	for i := range r.estate.Hosts {
 		if h := &r.estate.Hosts[i]; !dated[h.SourceID] {
-			newest = later(newest, h.BootTime)
+			newest = result.Later(newest, h.BootTime)
 		}
 	}
 	return newest
 }
 
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 // newest is the later of a time and the end of the group's history.
 func (g *group) newest(t time.Time) time.Time {
 	for _, h := range g.hosts {
-		t = later(t, h.record.To)
+		t = result.Later(t, h.record.To)
 	}
 	return t
 }

@@ -21,14 +21,8 @@ type whatIf struct {
 }
 
 // findVM gives the one running VM that a name in the what-if means.
-func (r *reduction) findVM(name config.Text) (*estate.VM, error) {
-	var found []*estate.VM
-	for i := range r.estate.VMs {
-		if v := &r.estate.VMs[i]; v.Ref().Named(name.Value) {
-			found = append(found, v)
-		}
-	}
-	found, _ = estate.Match(name.Value, found, (*estate.VM).Ref)
+func (r *reduction) findVM(name config.Text, vms []*estate.VM) (*estate.VM, error) {
+	found, _ := estate.Match(name.Value, vms, (*estate.VM).Ref)
 	running := where(found, func(v *estate.VM) bool { return v.On })
 	switch {
 	case len(found) == 0:
@@ -49,12 +43,17 @@ func (r *reduction) findVM(name config.Text) (*estate.VM, error) {
 
 // findMoving notes the VMs whose histories must be kept, before any is read.
 func (r *reduction) findMoving() error {
-	r.moving = map[string]bool{}
+	vms := make([]*estate.VM, len(r.estate.VMs))
+	for i := range vms {
+		vms[i] = &r.estate.VMs[i]
+	}
+	r.moving, r.named = map[string]bool{}, map[string]*estate.VM{}
 	for _, change := range r.WhatIf.VMs {
-		v, err := r.findVM(change.Name)
+		v, err := r.findVM(change.Name, vms)
 		if err != nil {
 			return err
 		}
+		r.named[change.Name.Value] = v
 		r.moving[v.ID] = r.moving[v.ID] || change.Cluster.Given()
 	}
 	return nil
@@ -137,8 +136,7 @@ func (w *whatIf) changeCluster(change config.ClusterChange) error {
 func isTied(v *estate.VM) bool { return cannotMove(v) && !v.Agent }
 
 func (w *whatIf) changeVM(change config.VMChange) error {
-	found, _ := w.findVM(change.Name) // findMoving has checked it
-	g, home, v := w.locate(found)
+	g, home, v := w.locate(w.named[change.Name.Value])
 	e, line := edit{}, change.Name.Line
 	if was := w.edits[g]; was.vcpus[v.ID] > 0 || was.untied[v.ID] || was.leaving[v.ID] != nil {
 		return w.WhatIf.Errorf(line, "VM %s is listed twice: put its changes together", v.Name)

@@ -136,6 +136,11 @@ func modelNumber(brand string) string {
 	return number
 }
 
+// OtherVendor reports whether one of two CPUs is AMD's and the other is not. No running VM can move between them.
+func OtherVendor(a, b estate.CPU) bool {
+	return (Identify(a).Vendor == AMD) != (Identify(b).Vendor == AMD)
+}
+
 func vendorOf(brand string) Vendor {
 	switch {
 	case strings.Contains(brand, "INTEL"), strings.Contains(brand, "XEON"):

@@ -32,6 +32,14 @@ func stretch(first, last **time.Time, from, to time.Time) {
 	}
 }
 
+// Later is the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
 // Day writes a date as people read it.
 func Day(t time.Time) string { return t.UTC().Format("2 Jan 2006") }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -35,6 +36,31 @@ func Some(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %s more", strings.Join(names[:most], ", "), Number(len(names)-most))
+}
+
+// And joins words as a sentence does: "a, b and c".
+func And(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+// Capital gives text a capital first letter, unless it starts with the program's name.
+func Capital(text string) string {
+	if strings.HasPrefix(text, "headroom") {
+		return text
+	}
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
+}
+
+// Sentence turns a clause into a sentence. An empty clause stays empty.
+func Sentence(clause string) string {
+	if clause == "" {
+		return ""
+	}
+	return strings.TrimSuffix(Capital(clause), ".") + "."
 }
 
 // Duration writes a length of time, rounded up to the minute, or to the second if it is shorter.

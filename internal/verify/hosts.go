@@ -165,29 +165,22 @@ func (s *study) findRolloutEnds() {
 	byCluster := map[string]time.Time{}
 	for _, h := range s.hosts {
 		if h.settled = h.after.BootTime; h.wasChanged && h.settled.Before(straggler) && h.after.ClusterID != "" {
-			byCluster[h.after.ClusterID] = later(byCluster[h.after.ClusterID], h.settled)
+			byCluster[h.after.ClusterID] = result.Later(byCluster[h.after.ClusterID], h.settled)
 		}
 	}
 	var ends []time.Time
 	for _, h := range s.hosts {
-		if h.settled = later(h.settled, byCluster[h.after.ClusterID]); h.Role == Changed {
+		if h.settled = result.Later(h.settled, byCluster[h.after.ClusterID]); h.Role == Changed {
 			ends = append(ends, h.settled)
 		}
 	}
 	slices.SortFunc(ends, time.Time.Compare)
 	for _, h := range s.hosts {
 		if !h.wasChanged && len(ends) > 0 {
-			h.settled = later(h.settled, ends[(len(ends)-1)/2])
+			h.settled = result.Later(h.settled, ends[(len(ends)-1)/2])
 		}
 		h.settled = h.settled.Add(refill)
 	}
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 // chooseControls keeps to the changed hosts' own clusters, whose demand is most like theirs, if

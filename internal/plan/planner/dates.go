@@ -23,7 +23,7 @@ func date(p *plan.Plan, start time.Time) error {
 					"or leave that cluster out", result.Some(w.HostNames()), c.Name, plan.Duration(w.DurationSec),
 					plan.Duration(int(longest.Seconds())))
 			}
-			for at = later(at, span.Start); at.Add(needs).After(span.End); at = span.Start {
+			for at = result.Later(at, span.Start); at.Add(needs).After(span.End); at = span.Start {
 				span = p.Calendar.Next(span.End)
 			}
 			w.StartsAt, w.EndsAt = new(at), new(at.Add(needs))
@@ -31,11 +31,4 @@ func date(p *plan.Plan, start time.Time) error {
 		}
 	}
 	return nil
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

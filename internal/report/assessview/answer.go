@@ -187,13 +187,10 @@ func fitsUnless(r *assess.Result, factor float64) string {
 
 // listed names up to three things, and counts more.
 func listed(names []string, noun string) string {
-	switch n := len(names); {
-	case n > 3:
-		return result.Count(n, noun)
-	case n > 1:
-		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
+	if len(names) > 3 {
+		return result.Count(len(names), noun)
 	}
-	return names[0]
+	return result.And(names)
 }
 
 // Bill totals the cheapest option of each cluster that is not safe.

@@ -48,10 +48,8 @@ func some(rows []kindRow, count func(kindRow) int) (words string, n int) {
 		}
 		n += count(row)
 	}
-	return and(parts), n
+	return result.And(parts), n
 }
-
-func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
 
 func progress(r *audit.Result, rows []kindRow) (sentences []string) {
 	if len(r.Flaws) == 1 {
@@ -61,7 +59,7 @@ func progress(r *audit.Result, rows []kindRow) (sentences []string) {
 	toSee, gaps := some(rows, func(row kindRow) int { return row.Nexts[audit.NextCollect.Rank()] })
 	switch {
 	case fixes > 0:
-		sentences = append(sentences, capital(toFix)+result.Plural(fixes, " needs", " need")+" a fix.")
+		sentences = append(sentences, result.Capital(toFix)+result.Plural(fixes, " needs", " need")+" a fix.")
 		if gaps > 0 {
 			sentences = append(sentences, "For "+toSee+", no fix is known to be needed, but evidence is missing.")
 		}
@@ -78,9 +76,9 @@ func exposureTo(name string, rows []kindRow) string {
 		switch is := result.Plural(n, " is", " are"); {
 		case n == 0:
 		case status == audit.Exposed:
-			return capital(who) + is + " exposed to " + name + "."
+			return result.Capital(who) + is + " exposed to " + name + "."
 		case status == audit.Partial:
-			return capital(who) + is + " only partly protected from " + name + "."
+			return result.Capital(who) + is + " only partly protected from " + name + "."
 		case status == audit.Unknown:
 			return "Whether " + who + is + " exposed to " + name + " is unknown."
 		case status == audit.Protected:
@@ -103,7 +101,7 @@ func finished(r *audit.Result) []string {
 	}
 	sentences := []string{"Nothing is left for you to do."}
 	if vendor != nil {
-		sentences = append(sentences, capital(flawList(r, vendor))+result.Plural(len(vendor), " remains", " remain")+" with the vendors.")
+		sentences = append(sentences, result.Capital(flawList(r, vendor))+result.Plural(len(vendor), " remains", " remain")+" with the vendors.")
 	}
 	if waived != nil {
 		sentences = append(sentences, "Waivers cover open findings of "+flawList(r, waived)+".")

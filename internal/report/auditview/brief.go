@@ -31,14 +31,14 @@ func Risks(r *audit.Result, most int) (sentences []string) {
 		if n := row.Counts[partial]; n > 0 {
 			who = append(who, result.Count(n, "system")+" only partly protected")
 		}
-		sentences = append(sentences, row.Name+": "+and(who)+". "+row.Summary)
+		sentences = append(sentences, row.Name+": "+result.And(who)+". "+row.Summary)
 	}
 	var others []string
 	for _, row := range open[min(most, len(open)):] {
 		others = append(others, row.Name)
 	}
 	if others != nil {
-		sentences = append(sentences, "Also open: "+and(others)+".")
+		sentences = append(sentences, "Also open: "+result.And(others)+".")
 	}
 	return sentences
 }

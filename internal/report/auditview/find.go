@@ -55,27 +55,17 @@ func card(r *audit.Result, s *audit.System) report.Card {
 		for _, layer := range audit.Layers {
 			row = append(row, string(f.Layers[layer]))
 		}
-		why := sentence(f.Evidence)
+		why := result.Sentence(f.Evidence)
 		if f.Fix != nil {
-			why += " " + sentence(*f.Fix)
+			why += " " + result.Sentence(*f.Fix)
 		}
 		c.Table.Add(append(row, why)...)
 	}
 	for _, note := range s.Reasons {
-		c.Lines = append(c.Lines, sentence(note.Message))
+		c.Lines = append(c.Lines, result.Sentence(note.Message))
 	}
 	if flaws := unaffectedBy(r, s); flaws != nil {
 		c.Lines = append(c.Lines, "Not affected by "+strings.Join(flaws, ", ")+".")
 	}
 	return c
-}
-
-func sentence(s string) string {
-	if s == "" {
-		return ""
-	}
-	if !strings.HasPrefix(s, "headroom") {
-		s = capital(s)
-	}
-	return strings.TrimSuffix(s, ".") + "."
 }

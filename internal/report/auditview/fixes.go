@@ -59,7 +59,7 @@ func gain(r *audit.Result, fix audit.Fix) string {
 	}
 	switch fix.Next {
 	case audit.NextVendor:
-		return fmt.Sprintf("That leaves %s open, of %s.", findings, and(r.Names(fix.Flaws)))
+		return fmt.Sprintf("That leaves %s open, of %s.", findings, result.And(r.Names(fix.Flaws)))
 	case audit.NextCollect:
 		return fmt.Sprintf("It is needed to settle %s, of %s.", findings, flawList(r, fix.Flaws))
 	}
@@ -76,7 +76,7 @@ func after(r *audit.Result, fix audit.Fix) string {
 	if numbers == nil {
 		return ""
 	}
-	return fmt.Sprintf("Where a system needs %s %s too, do that first.", result.Plural(len(numbers), "fix", "fixes"), and(numbers))
+	return fmt.Sprintf("Where a system needs %s %s too, do that first.", result.Plural(len(numbers), "fix", "fixes"), result.And(numbers))
 }
 
 func commandFor(fix audit.Fix, estates []string) string {

@@ -26,7 +26,7 @@ const (
 
 var layout = report.NewLayout(body, template.FuncMap{
 	"names": namesOf, "describe": describe, "cell": countCell, "kind": kindName,
-	"capital": capital, "sample": result.Some,
+	"capital": result.Capital, "sample": result.Some,
 	"first": func(names []string) string {
 		if len(names) <= mostNames {
 			return strings.Join(names, ", ")

@@ -50,13 +50,6 @@ func nextRank(s *audit.System) int {
 
 var nextHeadings = []string{"Need a fix", "Need evidence", "Waived", "With the vendor", "Nothing open"}
 
-func and(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
-
 func kindName(kind audit.Kind) string {
 	if kind == audit.KindVM {
 		return "VM"
@@ -184,5 +177,5 @@ func flawList(r *audit.Result, flaws []cpu.Flaw) string {
 	if len(flaws) > 6 {
 		return result.Count(len(flaws), "flaw")
 	}
-	return and(r.Names(flaws))
+	return result.And(r.Names(flaws))
 }

@@ -75,7 +75,7 @@ func aboutFlaws(t *report.Text, r *audit.Result) {
 			sentences = append(sentences, fmt.Sprintf("Its CVSS base score is %.1f.", *flaw.Severity))
 		}
 		if len(flaw.Advisories) > 0 {
-			sentences = append(sentences, "See "+and(flaw.Advisories)+".")
+			sentences = append(sentences, "See "+result.And(flaw.Advisories)+".")
 		}
 		t.Line("%s", strings.Join(sentences, " "))
 	}
@@ -87,7 +87,7 @@ func kindTables(t *report.Text, r *audit.Result) {
 	nexts := report.Table{Header: slices.Concat([]string{"", "All"}, nextHeadings)}
 	statuses := report.Table{Header: slices.Concat([]string{"", "All"}, statusHeadings)}
 	for _, row := range byKind(r) {
-		lead := []string{capital(kindName(row.Kind)) + "s", result.Number(row.Total)}
+		lead := []string{result.Capital(kindName(row.Kind)) + "s", result.Number(row.Total)}
 		nexts.Add(slices.Concat(lead, countCells(row.Nexts[:]))...)
 		statuses.Add(slices.Concat(lead, countCells(row.Statuses[:]))...)
 	}

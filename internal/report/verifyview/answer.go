@@ -3,7 +3,6 @@ package verifyview
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"headroom/internal/result"
 	"headroom/internal/verify"
@@ -96,13 +95,5 @@ func forecastSentence(r *verify.Result) string {
 	if missed := r.Outcome == verify.Above || r.Outcome == verify.Below; missed && 2*len(r.With(r.Outcome)) < total {
 		verdict += " in places"
 	}
-	return fmt.Sprintf("The forecast %s: %s.", verdict, listed(parts))
-}
-
-func listed(parts []string) string {
-	last := len(parts) - 1
-	if last == 0 {
-		return parts[0]
-	}
-	return strings.Join(parts[:last], ", ") + ", and " + parts[last]
+	return fmt.Sprintf("The forecast %s: %s.", verdict, result.And(parts))
 }

@@ -39,7 +39,7 @@ func planSentence(p *verify.PlanCheck) string {
 	s := fmt.Sprintf("%s of the plan's %s %s the planned scheduler.", result.Number(done), result.Count(len(p.Hosts), "host"),
 		result.Plural(done, "runs", "run"))
 	if done > 0 {
-		s += " Of those, " + listed(parts) + "."
+		s += " Of those, " + result.And(parts) + "."
 	}
 	if pastLimit > 0 {
 		s += fmt.Sprintf(" %s passed the plan's limit of %s.", result.Count(pastLimit, "host"), percent(p.Limit))

@@ -22,15 +22,13 @@ func (r Rules) CannotMove(v *estate.VM, from, to *estate.Host) result.Note {
 	switch {
 	case here.Generation == there.Generation || !r.MasksCPU(nil, v):
 		return result.Note{}
-	case isAMD(from) != isAMD(to):
+	case cpu.OtherVendor(from.CPU, to.CPU):
 		return result.Note{Code: codes.CPUFeatures, Message: "the CPU is from another vendor"}
 	case !provides(there.Generation, v.CPUModel):
 		return result.Note{Code: codes.CPUFeatures, Message: "its CPU model is not one that the host is known to provide"}
 	}
 	return result.Note{}
 }
-
-func isAMD(h *estate.Host) bool { return strings.Contains(h.CPU.Brand, "AMD") }
 
 // lines lists each vendor's server generations, oldest first, with how QEMU's models of them begin.
 var lines = [][]struct{ generation, models string }{{
