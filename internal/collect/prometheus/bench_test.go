@@ -39,6 +39,25 @@ func threeCounters(write func(string, int64, float64)) {
 	}
 }
 
+// twoThreads is the least that node_exporter can hold for a host. The server's work grows with every
+// thread and every scrape.
+func twoThreads(write func(string, int64, float64)) {
+	const everySec = 120
+	for host := range benchHosts {
+		for i := range 4 {
+			cpu, mode, total := i/2, []string{"idle", "user"}[i%2], 0.0
+			series := fmt.Sprintf(`node_cpu_seconds_total{instance=%q,cpu="%d",mode=%q}`, benchName(host), cpu, mode)
+			generated(host, everySec, func(at int64, load float64) {
+				if mode == "idle" {
+					load = 1 - load
+				}
+				total += everySec * load
+				write(series, at, math.Round(100*total)/100)
+			})
+		}
+	}
+}
+
 // BenchmarkCollect runs the binary that HEADROOM names against each server, and reports its own
 // processor time and memory apart from the server's. scripts/figures/prometheus.sh runs it.
 func BenchmarkCollect(b *testing.B) {
@@ -54,8 +73,10 @@ func BenchmarkCollect(b *testing.B) {
 		b.Fatal(err)
 	}
 	for name, start := range map[string]func(*testing.B) string{
-		"prometheus":      func(b *testing.B) string { return metrics.Prometheus(b, threeCounters, "") },
-		"victoriametrics": func(b *testing.B) string { return metrics.VictoriaMetrics(b, threeCounters) },
+		"telegraf/prometheus":      func(b *testing.B) string { return metrics.Prometheus(b, threeCounters, "") },
+		"telegraf/victoriametrics": func(b *testing.B) string { return metrics.VictoriaMetrics(b, threeCounters) },
+		"node/prometheus":          func(b *testing.B) string { return metrics.Prometheus(b, twoThreads, "") },
+		"node/victoriametrics":     func(b *testing.B) string { return metrics.VictoriaMetrics(b, twoThreads) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			url := start(b)
