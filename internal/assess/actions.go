@@ -34,7 +34,7 @@ func (s *search) actions(w way) (steps []string) {
 		}
 	}
 	if len(resized) > 0 {
-		say("Cut %s. %s peak fits in that, and the change needs a restart.", strings.Join(resized, ", "), result.Plural(len(resized), "Its", "Each one's"))
+		say("Cut %s. %s peak load fits in the vCPUs that remain. The change needs a restart.", strings.Join(resized, ", "), result.Plural(len(resized), "Its", "Each one's"))
 	}
 	for _, h := range s.targets {
 		if moved := s.arrivals(w.edit, h.g); len(moved) > 0 {
@@ -72,7 +72,7 @@ func (s *search) moveStep(moved []arrival, to *group) string {
 		_, network := room.FirstMissing(a.Networks, there.Networks)
 		_, datastore := room.FirstMissing(a.Datastores, there.Datastores)
 		if network || datastore {
-			needs = append(needs, "It must first be given the networks and storage that are needed.")
+			needs = append(needs, "First give its hosts the networks and storage that the moving VMs use.")
 		}
 	}
 	slices.Sort(needs)
@@ -89,7 +89,7 @@ func (f *forecast) hostAction(h *Host, o hostForecast, c *Cluster) string {
 		if h.Reasons.Has(codes.RebootPending) {
 			return "Check its settings before its next boot changes the scheduler."
 		}
-		return "Leave its scheduler as it is. 'headroom audit' shows what else is open."
+		return "Leave its scheduler as it is. 'headroom audit' shows which other fixes it needs."
 	case Unknown:
 		return f.unknownAction(h, o)
 	case Blocked:
@@ -115,7 +115,7 @@ func (f *forecast) hostAction(h *Host, o hostForecast, c *Cluster) string {
 func (f *forecast) unknownAction(h *Host, o hostForecast) string {
 	switch {
 	case !f.rules.Traits().Known():
-		return "Assess it with a release of headroom that knows its platform."
+		return "Upgrade headroom to a release that knows its platform, and assess it again."
 	case o.Disconnected:
 		return "Reconnect it, and collect again."
 	case h.Provisional != nil || !o.hasLoad():

@@ -148,7 +148,7 @@ func (g *group) altered(e edit) *group {
 		stillFull = stillFull || h.saturated && len(h.guests) == had
 		for i, v := range h.guests {
 			if h.guests[i] = e.refit(v); h.guests[i].VCPUs < v.VCPUs && (v.peakMHz == nil || v.oneReading) {
-				g.evidence.doubts.Addf(codes.VMHistoryThin, "VM %s has no history, so it may need the vCPUs that it loses.", v.Name)
+				g.evidence.doubts.Addf(codes.VMHistoryThin, "VM %s has no history, so it is unknown whether it can do with fewer vCPUs.", v.Name)
 			}
 		}
 	}

@@ -119,8 +119,8 @@ func (g *group) cautionAbout(h *member, present []*member) {
 		generation, others := room.Generation(h.CPU), room.Generation(other.CPU)
 		switch {
 		case cpu.OtherVendor(h.CPU, other.CPU):
-			g.cautions.Addf(codes.MixedCPUs, "A running VM cannot move between the present %s hosts and the new %s ones, whose "+
-				"CPUs are from another maker. Each VM that changes sides must be shut down.", others, generation)
+			g.cautions.Addf(codes.MixedCPUs, "A running VM cannot move between the present %s hosts and the new %s ones, whose CPUs are "+
+				"from another maker. To move a VM between them, you must shut it down.", others, generation)
 			g.cluster = new(*g.cluster)
 			g.cluster.EVCMode = "" // no mask spans two makers
 		case generation != others && !g.rules.MasksCPU(g.cluster, &estate.VM{}):

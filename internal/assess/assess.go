@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"headroom/internal/assess/demand"
 	"headroom/internal/codes"
 	"headroom/internal/estate"
@@ -50,19 +52,8 @@ func (r *reduction) judge(ctx context.Context) (*Result, error) {
 	}); err != nil {
 		return nil, err
 	}
-	var options map[string][]Option
-	if r.SeekOptions {
-		if options, err = w.seekOptions(ctx, forecasts); err != nil {
-			return nil, err
-		}
-	}
-	parts := make([]*Result, len(w.grown))
-	if err := each(ctx, r.read, func(i int, today *group) error {
-		if r.Only.Has(today.id()) {
-			parts[i] = forecasts[i].part(today, options[today.id()])
-		}
-		return nil
-	}); err != nil {
+	parts, err := w.parts(ctx, forecasts)
+	if err != nil {
 		return nil, err
 	}
 
@@ -78,6 +69,31 @@ func (r *reduction) judge(ctx context.Context) (*Result, error) {
 	out.total()
 	out.warn()
 	return out, nil
+}
+
+// parts gives each group's part of the result, or nil if the group is not shown. The search for
+// options takes one cluster after another, so the groups that need none are described meanwhile.
+func (w *whatIf) parts(ctx context.Context, forecasts []*forecast) ([]*Result, error) {
+	parts := make([]*Result, len(forecasts))
+	describe := func(inTrouble bool, options map[string][]Option) error {
+		return each(ctx, w.read, func(i int, today *group) error {
+			if w.Only.Has(today.id()) && forecasts[i].inTrouble() == inTrouble {
+				parts[i] = forecasts[i].part(today, options[today.id()])
+			}
+			return nil
+		})
+	}
+	var others errgroup.Group
+	others.Go(func() error { return describe(false, nil) })
+	var options map[string][]Option
+	var err error
+	if w.SeekOptions {
+		options, err = w.seekOptions(ctx, forecasts)
+	}
+	if err == nil {
+		err = describe(true, options)
+	}
+	return parts, cmp.Or(others.Wait(), err)
 }
 
 func newResult() *Result {

@@ -23,11 +23,12 @@ func (f *forecast) explain(c *Cluster, hosts []Host, others []*forecast) {
 		f.explainRisks(why, c, hosts)
 	}
 	if len(f.full) > 0 {
-		why.Addf(codes.Saturated, "The forecast is a lower bound, because %s %s full at the peak already, which hides how much work waits.",
+		why.Addf(codes.Saturated, "The real load may be higher than this forecast, because %s %s already full at the peak. A full host's "+
+			"counters cannot show how much work is waiting.",
 			someOf(f.full, len(hosts)), result.Plural(len(f.full), "is", "are"))
 	}
 	for _, shared := range []struct{ code, message string }{
-		{codes.NeedsPatch, "A patch or upgrade must come first on %s."},
+		{codes.NeedsPatch, "Patch or upgrade %s first."},
 		{codes.Overcommitted, "On %s, the VMs with 4 or more vCPUs have more vCPUs than there are cores, so with one thread per " +
 			"core they will wait for each other."},
 		{codes.NoData, "The load or size of %s is unknown."},
@@ -40,8 +41,8 @@ func (f *forecast) explain(c *Cluster, hosts []Host, others []*forecast) {
 	f.evidence.explain(why)
 	*why = append(*why, f.cautions...)
 	if f.inTrouble() && f.changes() && f.Options.cluster(f.id()).Trust == config.Trusted {
-		why.Addf(codes.WaiverPossible, "Its VMs are marked as trusted, so the alternative is to leave it as it is and record a "+
-			"waiver for the audit. That is a decision for whoever owns the risk.")
+		why.Addf(codes.WaiverPossible, "Its VMs are marked as trusted, so you could also leave it as it is, and accept the risk with a "+
+			"waiver in the configuration file. Whoever owns the risk must decide that.")
 	}
 }
 
@@ -50,7 +51,7 @@ func (f *forecast) explainStuck(why *result.Notes, hosts []Host, others []*forec
 	blocked := hostNames(hosts, func(h Host) bool { return h.Verdict == Blocked })
 	if len(f.stuck) == 0 {
 		if len(blocked) > 0 {
-			why.Addf(codes.TooWide, "A VM with too many vCPUs must first leave %s. A plan moves it.", result.Some(blocked))
+			why.Addf(codes.TooWide, "A VM has too many vCPUs to stay on %s after the change. The plan moves it away first.", result.Some(blocked))
 		}
 		return
 	}
@@ -71,7 +72,7 @@ func (f *forecast) explainRoom(why *result.Notes) {
 	switch {
 	case len(f.hosts) == 0:
 	case f.tooFew:
-		why.Addf(codes.Standalone, "With %s out, none is left to carry its VMs.", out)
+		why.Addf(codes.Standalone, "With %s out of service, no host is left to carry its VMs.", out)
 	case f.memoryRolling != nil && *f.memoryRolling > f.MemoryLimit:
 		why.Addf(codes.MemoryShort, "With %s out, its VMs need %s of its memory; the limit is %s.",
 			out, result.Percent(*f.memoryRolling), result.Percent(f.MemoryLimit))
@@ -94,20 +95,20 @@ func (f *forecast) explainRoom(why *result.Notes) {
 // explainRisks names what a verdict on room does not show.
 func (f *forecast) explainRisks(why *result.Notes, c *Cluster, hosts []Host) {
 	if over := hostNames(hosts, func(h Host) bool { return h.Verdict == Overloaded }); len(over) > 0 && c.Fits == Safe {
-		why.Addf(codes.HostsAtRisk, "The cluster has room, but VMs must move off %s.", result.Some(over))
+		why.Addf(codes.HostsAtRisk, "The cluster has room as a whole, but some VMs must move off %s, which would be too busy.", result.Some(over))
 	}
 	if len(f.skipped) > 0 {
-		why.Addf(codes.CannotEmpty, "There is room, but some VM cannot leave %s. 'headroom plan' skips %s, and names the VM.",
+		why.Addf(codes.CannotEmpty, "The cluster has room, but at least one VM cannot move off %s. 'headroom plan' skips %s, and names the VM.",
 			someOf(f.skipped, len(hosts)), result.Plural(len(f.skipped), "that host", "those hosts"))
 	}
 	if rise := f.peaks.Rise(); rise > 1.1 && !f.hypothetical {
-		why.Addf(codes.Rising, "Its load rose in each of the last weeks, by %s in all. The margin does not allow for steady "+
-			"growth: try --growth %s.", result.Percent(rise-1), result.Percent(rise-1))
+		why.Addf(codes.Rising, "Its load rose in each of the last weeks, by %s in all. The forecast does not allow for steady growth, so "+
+			"check it with --growth %s.", result.Percent(rise-1), result.Percent(rise-1))
 	}
 	pairs := slices.ContainsFunc(f.outlooks, func(o outlook) bool { return o.scheduler.PairsThreads() })
 	if pairs && (f.GuestWorkload == "rdsh" || slices.ContainsFunc(f.guests, func(v guest) bool { return isSessionHost(v.VM) })) {
-		why.Addf(codes.SharedGuest, "Under %s, VMs are separated but the users inside one session host are not.",
-			f.rules.Traits().Scheduler(f.policy).Title())
+		why.Addf(codes.SharedGuest, "%s keeps VMs apart, but does not protect the users of one session host from each other.",
+			result.Capital(f.rules.Traits().Scheduler(f.policy).Title()))
 	}
 }
 

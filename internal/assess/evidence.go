@@ -71,7 +71,7 @@ func weigh(h *member, newest time.Time) evidence {
 			"so the history misses its real load. The forecast uses the one reading.",
 			result.Percent(r.Contradicted.Reading), result.Percent(r.Contradicted.Busiest))
 	case r.OneReading && h.UsageIsPeak:
-		e.doubts.Addf(codes.OneReading, "Its load is one peak of unknown length, and not a history.")
+		e.doubts.Addf(codes.OneReading, "The input gives only its highest load, and not how long that lasted or which days were recorded.")
 	case r.OneReading:
 		e.doubts.Addf(codes.OneReading, "Its load is one reading, not a peak.")
 	}
@@ -81,7 +81,7 @@ func weigh(h *member, newest time.Time) evidence {
 		e.doubts.Addf(codes.HistoryStale, "Its history ends on %s, more than %d days before the newest input (%s).",
 			result.Day(r.To), demand.MostAgeDays, result.Day(newest))
 	case len(r.Coverage) == 0:
-		e.doubts.Addf(codes.CoarseHistory, "Its history is averages of more than two hours, which hide each day's peak.")
+		e.doubts.Addf(codes.CoarseHistory, "Its history holds only averages over more than two hours, which hide each day's peak.")
 	case !seen.WholeWeek():
 		e.doubts.Addf(codes.HistoryIncomplete, "Its recent history does not cover a whole week: it has nothing for %s.", unseen(seen))
 	}
@@ -133,7 +133,7 @@ func (g *group) pooledEvidence() (e evidence) {
 		{codes.HistoryContradicted, "The inventory shows a higher load than any in the history of %s, so that history misses the real load."},
 		{codes.OneReading, "The load of %s is one reading, not a peak."},
 		{codes.HistoryStale, "The history of %s is much older than the newest input."},
-		{codes.CoarseHistory, "The history of %s is averages of more than two hours, which hide each day's peak."},
+		{codes.CoarseHistory, "The history of %s holds only averages over more than two hours, which hide each day's peak."},
 		{codes.HistoryIncomplete, "The recent history of %s does not cover every weekday and hour."},
 	} {
 		var found []string
@@ -147,7 +147,7 @@ func (g *group) pooledEvidence() (e evidence) {
 		}
 	}
 	if len(g.strays) > 0 {
-		e.doubts.Addf(codes.HostMissing, "The host of %s is missing from the input, and so is its CPU load.",
+		e.doubts.Addf(codes.HostMissing, "The host of %s is missing from the input, so part of the cluster's load is unknown.",
 			result.Count(len(g.strays), "running VM"))
 	}
 	if g.cluster != nil {

@@ -118,7 +118,7 @@ func TestDatesAndOldInputs(t *testing.T) {
 	for days, old := range map[float64]bool{29: false, 31: true} {
 		f.options.Now = at(week + 24*days)
 		r := f.run(t)
-		if want := "The inventory is of 9 Mar 2026, and the history covers 2 Mar 2026 to 9 Mar 2026."; r.Dates.String() != want {
+		if want := "The inventory dates from 9 Mar 2026, and the history covers 2 Mar 2026 to 9 Mar 2026."; r.Dates.String() != want {
 			t.Error(r.Dates)
 		}
 		if r.Warnings.Has(codes.OldInput) != old {

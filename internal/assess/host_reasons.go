@@ -29,12 +29,12 @@ func (g *group) explainTarget(why *result.Notes, o outlook) {
 		sentence, _ := g.rules.Immune(o.Host)
 		why.Addf(codes.Immune, "%s", sentence)
 	case processor.Has(cpu.L1TF) == cpu.Unknown:
-		why.Addf(codes.UnknownCPU, "It is unknown whether %q needs the change; the forecast assumes so.", o.CPU.Brand)
+		why.Addf(codes.UnknownCPU, "headroom does not know whether the CPU %q needs the change, so the forecast assumes that it does.", o.CPU.Brand)
 	}
 	g.explainSupport(why, o)
 	if next := o.Configured; next.Known() && next != o.Scheduler &&
 		now != estate.UnknownScheduler && (now != estate.SMTOff || o.Scheduler == now) {
-		why.Addf(codes.RebootPending, "It runs %s, but its next boot brings %s.", now.Title(), next.Title())
+		why.Addf(codes.RebootPending, "It runs %s, but is set to run %s after its next boot.", now.Title(), next.Title())
 	}
 	if o.Maintenance {
 		why.Addf(codes.OutOfService, "It is in maintenance mode, so it does not count towards its cluster.")
@@ -65,10 +65,10 @@ func (g *group) explainSupport(why *result.Notes, o outlook) {
 func (g *group) explainGuests(h *Host, o outlook) {
 	why := &h.Reasons
 	if stopped := o.stopped(o.guests); len(stopped) > 0 {
-		why.Addf(codes.TooWide, "%s could not run on its %d cores afterwards.", result.Some(names(stopped)), o.Cores)
+		why.Addf(codes.TooWide, "%s would have too many vCPUs for its %d cores afterwards.", result.Some(names(stopped)), o.Cores)
 	}
 	if stopped := o.stopped(g.strays); len(stopped) > 0 {
-		why.Addf(codes.HostMissing, "%s could not run on its %d cores afterwards, and may be on this host.",
+		why.Addf(codes.HostMissing, "%s would have too many vCPUs for its %d cores afterwards, and may run here: the input does not say where.",
 			result.Some(names(stopped)), o.Cores)
 	}
 	if h.LoadWithGuestSMT != nil {
@@ -101,9 +101,10 @@ func (g *group) explainLoad(h *Host, o hostForecast) {
 		why.Addf(codes.NoData, "It has no usable CPU sample. Collect its history.")
 		return
 	case o.saturated:
-		why.Addf(codes.Saturated, "It is already full at its peak, which hides how much work waits, so the forecast is a lower bound.")
+		why.Addf(codes.Saturated, "It is already full at its peak. Its counters cannot show how much work is waiting, so the real load may "+
+			"be higher than this forecast.")
 	case o.settled != "" && o.load.Mid > g.Limit:
-		why.Addf(codes.Busy, "Its load is past the limit with no change of scheduler.")
+		why.Addf(codes.Busy, "Its load is past the limit even without a change of scheduler.")
 	case o.shown > busyShare+rounding && !g.hypothetical:
 		why.Addf(codes.Busy, "Its console shows %s CPU at the peak already.", result.Percent(o.shown))
 	}
@@ -112,13 +113,14 @@ func (g *group) explainLoad(h *Host, o hostForecast) {
 			o.margin, result.Percent(o.load.High*o.margin))
 	}
 	if o.Cores == 0 {
-		why.Addf(codes.NoData, "Its number of cores is unknown, so its VMs' widths are unchecked.")
+		why.Addf(codes.NoData, "Its number of cores is unknown, so headroom cannot check whether any VM has too many vCPUs for it.")
 	}
 	if !o.added {
 		o.member.evidence.explain(why)
 	}
 	if sec := o.record.AssumedSec; sec > 0 && !why.Has(codes.CoarseHistory) {
-		why.Addf(codes.CoarseHistory, "Its history is %d-minute averages, which hide peaks; the high end allows %s for that.",
+		why.Addf(codes.CoarseHistory, "Its history holds %d-minute averages, which hide peaks. To allow for that, the high end of the "+
+			"range was raised by %s.",
 			sec/60, result.Percent(demand.AssumedFlattening(sec)-1))
 	}
 }

@@ -169,7 +169,7 @@ func (s *search) describe(w way) Option {
 		Policy: w.shownPolicy(), LoadRolling: w.load, LowerBound: len(w.full) > 0, WhatIf: s.write(s.g, w.edit),
 	}
 	if o.Verdict, _ = w.evidence.qualify(Safe); o.Verdict != Safe {
-		o.Actions = append(o.Actions, "Before you spend anything, "+w.howToCollect()+": this rests on too little evidence.")
+		o.Actions = append(o.Actions, "Before you spend anything, "+w.howToCollect()+", because this option rests on too little history.")
 	}
 	return o
 }

@@ -86,7 +86,8 @@ func (r *reduction) dates() result.Dates {
 func (r *Result) warn() {
 	count := func(is func(Host) bool) int { return len(hostNames(r.Hosts, is)) }
 	if r.Hypothetical {
-		r.Warnings.Addf(codes.Hypothetical, "This is a what-if. It describes an estate that does not exist, and cannot be planned.")
+		r.Warnings.Addf(codes.Hypothetical, "This is a what-if. It describes an estate that does not exist yet, so you cannot make a plan "+
+			"from it.")
 	}
 	if n := count(func(h Host) bool { return h.Reasons.Has(codes.OneReading) }); n > 0 {
 		r.Warnings.Addf(codes.OneReading, "The load of %s is one reading, not a peak, so it cannot show that a change is safe. "+
@@ -103,8 +104,8 @@ func (r *Result) warn() {
 		}
 	}
 	if n := count(func(h Host) bool { return h.Scheduler == estate.UnknownScheduler && h.Target != h.Scheduler }); n > 0 {
-		r.Warnings.Addf(codes.UnknownScheduler, "The input does not say which scheduler runs on %s. "+
-			"The forecast takes it to be one that does not isolate VMs.", result.Count(n, "host"))
+		r.Warnings.Addf(codes.UnknownScheduler, "The input does not say which scheduler runs on %s. The forecast assumes one that does not "+
+			"isolate VMs.", result.Count(n, "host"))
 	}
 	if old := r.Dates.Old(r.Assumptions.Now); old != "" {
 		r.Warnings.Addf(codes.OldInput, "%s", old)

@@ -76,7 +76,7 @@ func explainWidth(out *VM, v *estate.VM, home *outlook, hosts []outlook) {
 	}
 	switch {
 	case !narrow.rules.CannotRun(narrow.Host, narrow.scheduler, v):
-		fate = "would share threads unawares"
+		fate = "would have vCPUs share a core without knowing it"
 	case !v.On:
 		fate = "could not start"
 	}

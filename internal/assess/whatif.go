@@ -106,7 +106,7 @@ func (w *whatIf) changeCluster(change config.ClusterChange) error {
 	case g.cluster == nil:
 		return w.WhatIf.Errorf(line, "%s is a host in no cluster, so no host can be added to it or removed", g.name)
 	case change.AddHosts > 0 && largest(g.hosts) == nil:
-		return w.WhatIf.Errorf(line, "the load, size or memory of every host of %s is unknown, so more hosts would settle nothing", g.name)
+		return w.WhatIf.Errorf(line, "no host of %s has a known load, size and memory, so the effect of more hosts cannot be worked out", g.name)
 	case change.AddHosts > 0:
 		e.additions = []addition{{change.AddHosts, change.Host}}
 	}
@@ -195,7 +195,7 @@ func unmovable(v guest, from, to *group) string {
 	case from.cluster == nil || to.cluster == nil:
 		return "VMs can be moved only from one cluster to another"
 	case v.Agent:
-		return "it belongs to its cluster's own machinery"
+		return "it is an agent VM, which the platform manages itself"
 	case isTied(v.VM):
 		return fmt.Sprintf("it is tied to its host (%s). Add untie: true", describeTies(v.Ties))
 	case from.peaks.Empty() || to.peaks.Empty():

@@ -34,7 +34,7 @@ const (
 	// InputWord stands, in a fix's command, for the estate that was audited.
 	InputWord     = "ESTATE"
 	AssessCommand = "headroom assess " + InputWord
-	RebootText    = "Reboot, to start the scheduler that is configured; first see that the host can take it"
+	RebootText    = "Reboot the host, so that the scheduler that is configured takes effect. First check that the host has the capacity for it"
 )
 
 // The actions that no one platform owns.
@@ -44,7 +44,7 @@ var (
 	PowerCycleLater = &Action{ID: "power-cycle-after-hosts", Step: StepColdBoot,
 		Text: "Once every host of its cluster has the firmware and patches, power the VM off and on"}
 	CollectHost = &Action{ID: "collect-host", Step: StepCollect,
-		Text: "Take a snapshot of the hosts beneath these systems, and add it as an input", Command: "headroom collect --help"}
+		Text: "Collect a snapshot of the hosts that these systems run on, and add it as an input", Command: "headroom collect --help"}
 	reconnectHost = &Action{ID: "reconnect-host", Step: StepCollect, Text: "Reconnect the host, and take a new snapshot"}
 	CollectGuest  = &Action{ID: "collect-guest", Step: StepCollect,
 		Text:    "Collect each guest's own report, and add the file as an input",
@@ -52,14 +52,16 @@ var (
 	IdentifyCPU = &Action{ID: "identify-cpu", Step: StepCollect,
 		Text: "Add an input that shows the physical CPU's family, model and stepping: a snapshot, or the machine's own report"}
 	CheckCPUAdvisory = &Action{ID: "check-cpu-advisory", Step: StepCollect,
-		Text: "Update the operating system and audit again. If it still differs from the catalogue, the CPU vendor's advisory decides"}
+		Text: "Update the operating system and audit again. If the system and headroom's catalogue still disagree, go by the CPU vendor's " +
+			"advisory"}
 
 	askCPUVendor = &Action{ID: "ask-cpu-vendor", Step: StepCollect, Vendor: true,
-		Text: "The CPU's maker has not said, in the catalogue's sources, whether this CPU has the flaw"}
+		Text: "headroom knows of no statement from the CPU's maker on whether this CPU has the flaw"}
 	CheckMicrocode = &Action{ID: "check-microcode", Step: StepCollect, Vendor: true,
-		Text: "The catalogue's sources name no microcode with the fix for this CPU"}
+		Text: "headroom knows of no microcode that fixes the flaw on this CPU"}
 	AskVendor = &Action{ID: "ask-vendor", Step: StepCollect, Vendor: true,
-		Text: "The vendor of the hypervisor or operating system reports no state for the flaw, and headroom knows of no fix from it"}
+		Text: "The hypervisor or operating system does not report whether it is protected from the flaw, and headroom knows of no fix from " +
+			"its vendor"}
 	// SealedVM is for a VM that the platform makes and manages itself.
 	SealedVM = &Action{ID: "agent-vm", Step: StepCollect, Vendor: true,
 		Text: "The platform makes and manages these agent VMs itself, so only its vendor can change them or look inside"}

@@ -97,8 +97,8 @@ func newAuditor(e *estate.Estate, k Knowledge, o Options) *auditor {
 		}
 	}
 	if !o.Now.IsZero() && o.Now.After(o.Catalog.Date.AddDate(1, 0, 0)) {
-		a.Warnings.Addf(codes.CatalogOld, "The catalogue of flaws is of %s, over a year ago, so newer flaws are missing from this audit. "+
-			"Upgrade headroom, or give a newer catalogue with --catalog.", a.CPUTable.Date)
+		a.Warnings.Addf(codes.CatalogOld, "The catalogue of flaws dates from %s, over a year ago, so newer flaws are missing from this "+
+			"audit. Upgrade headroom, or give a newer catalogue with --catalog.", a.CPUTable.Date)
 	}
 	a.takeWaivers()
 	return a

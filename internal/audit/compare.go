@@ -100,11 +100,13 @@ func (r *Result) noteBaseline(b *Baseline, fresh []cpu.Flaw) {
 			result.Count(len(fresh), "flaw"), strings.Join(r.Names(fresh), ", "))
 	}
 	if b.early {
-		r.Warnings.Addf(codes.BaselineDiffers, "The baseline is from an earlier headroom, which read less evidence, so a change may be "+
-			"in what is known rather than in the estate. Where it called VMs on one core partial, that is read as exposed.")
+		r.Warnings.Addf(codes.BaselineDiffers, "The baseline is from an earlier headroom, which read less evidence, so a change may be in "+
+			"what is known rather than in the estate. That release gave the status partial to VMs that share a core, which is read as "+
+			"exposed here.")
 	}
 	if b.evidenceDate != nil && r.EvidenceDate != nil && b.evidenceDate.After(*r.EvidenceDate) {
-		r.Warnings.Addf(codes.BaselineDiffers, "The baseline's evidence, of %s, is newer than this audit's: better and worse may be the wrong way round.",
+		r.Warnings.Addf(codes.BaselineDiffers, "The baseline was collected on %s, later than this audit's inputs, so better and worse may "+
+			"be the wrong way round.",
 			b.evidenceDate.Format(time.DateOnly))
 	}
 }

@@ -36,8 +36,8 @@ func (a *auditor) joinHosts(hosts []estate.Host, reports []estate.Machine) (past
 		}
 	}
 	if unmatched != nil {
-		a.Warnings.Addf(codes.ReportUnmatched, "The microcode revisions of %s were not used, because no one host in the inputs has that name. "+
-			"Give the snapshot too, and name each file after its host in full.", result.Some(unmatched))
+		a.Warnings.Addf(codes.ReportUnmatched, "The microcode revisions of %s were not used, because the name fits no host in the inputs, "+
+			"or several. Give the snapshot too, and name each file after its host in full.", result.Some(unmatched))
 	}
 	if repeated != nil {
 		a.Warnings.Addf(codes.ReportRepeated, "The inputs give several microcode revisions for %s, and the oldest was used. Remove the stale files.",

@@ -74,7 +74,7 @@ func (o Opinion) disputes(table cpu.Answer) bool {
 func (o Opinion) Chain(table cpu.Answer, p cpu.Processor) []Link {
 	switch {
 	case o.Says == cpu.Immune && table == cpu.Affected:
-		return []Link{Unseen(Guest, o.remark()+", but the catalogue has this CPU as affected", CheckCPUAdvisory)}
+		return []Link{Unseen(Guest, o.remark()+", but headroom's catalogue lists this CPU as affected", CheckCPUAdvisory)}
 	case o.Says == cpu.Unknown && table != cpu.Affected:
 		return inDoubt(o.Links, doubtCure(p))
 	}
@@ -150,9 +150,9 @@ func (a *auditor) addMachine(ref estate.Ref, m *Machine) {
 		t.targets, t.Helps = append(t.targets, s), t.Helps+1
 	}
 	if m.Virtual == nil {
-		s.Reasons.Addf(codes.HostUnseen, "this is the view from inside: if it is a VM, its host can still expose it")
+		s.Reasons.Addf(codes.HostUnseen, "this report was made inside the machine; if that is a VM, its host can still expose it")
 	} else if *m.Virtual {
-		s.Reasons.Addf(codes.HostUnseen, "this is the view from inside a VM: its host can still expose it")
+		s.Reasons.Addf(codes.HostUnseen, "this report was made inside a VM, whose host can still expose it")
 	}
 	m.explain(s.System, disputed)
 }

@@ -18,13 +18,14 @@ func MicrocodeLinks(flaw *cpu.Entry, p cpu.Processor, revision uint32, collect *
 	case len(fixed) == 0 && !flaw.ByMicrocode():
 		return nil
 	case len(fixed) == 0 && p.Exact:
-		l = Unseen(Firmware, "the fix is microcode, and the catalogue has no revision with it for this CPU", CheckMicrocode)
+		l = Unseen(Firmware, "the fix is in microcode, and headroom knows of no revision that has it for this CPU", CheckMicrocode)
 	case len(fixed) == 0:
-		l = Unseen(Firmware, "the fix is microcode, which cannot be judged without the CPU's family, model and stepping", IdentifyCPU)
+		l = Unseen(Firmware, "the fix is in microcode, which cannot be checked without the CPU's family, model and stepping", IdentifyCPU)
 	case revision == 0:
 		l = Unseen(Firmware, fmt.Sprintf("the fix needs microcode %#x or later, and the running revision is not in the inputs", fixed[0]), collect)
 	case at < 0:
-		l = Unseen(Firmware, fmt.Sprintf("microcode %#x is not of the series that the catalogue has for this CPU", revision), CheckMicrocode)
+		l = Unseen(Firmware, fmt.Sprintf("microcode %#x is numbered unlike the revisions that headroom knows for this CPU, so it cannot be "+
+			"compared with them", revision), CheckMicrocode)
 	case revision >= fixed[at]:
 		l = Holds(Firmware, fmt.Sprintf("microcode %#x has the fix, which came in %#x", revision, fixed[at]))
 	default:

@@ -49,7 +49,8 @@ func (a *auditor) addVM(vm *estate.VM, h *Host, cluster *estate.Cluster, report 
 	s.Reasons = h.rules.VMReasons(vm, h, v.configuration)
 	a.explainVM(s.System, vm, h)
 	if v.missed != nil {
-		s.Reasons.Addf(codes.SourcesDisagree, "the guest misses the CPU feature for %s, which the VM has: its report may be older than its last power cycle",
+		s.Reasons.Addf(codes.SourcesDisagree, "the guest does not see the CPU feature for %s, although the VM has it; its report may be "+
+			"older than its last power cycle",
 			strings.Join(v.missed, ", "))
 	}
 	if v.guest != nil {
@@ -119,7 +120,7 @@ func (v *vmAudit) withGuest(flaw cpu.Flaw, own, guest []Link) []Link {
 }
 
 var reportAgain = &Action{ID: "report-again", Step: StepColdBoot,
-	Text: "Take the guest's report again; if it still misses the feature, power the VM off and on"}
+	Text: "Collect the guest's report again. If it still does not see the feature, power the VM off and on"}
 
 // blameVM corrects a guest that blames the firmware for a feature which the firmware is seen to have.
 func blameVM(inside []Link) []Link {
@@ -135,7 +136,7 @@ func blameVM(inside []Link) []Link {
 var (
 	noReport  = []Link{Unseen(Guest, "there is no report from inside the guest", CollectGuest)}
 	noLogin   = []Link{Unseen(Guest, "it is the platform's own agent VM, which gives no report from inside", SealedVM)}
-	noWitness = []Link{Unseen(Guest, "no operating system reports its state for this flaw", AskVendor)}
+	noWitness = []Link{Unseen(Guest, "no operating system reports whether it is protected from this flaw", AskVendor)}
 )
 
 func (v *vmAudit) guestUnseen(flaw *cpu.Entry) []Link {
@@ -171,7 +172,7 @@ func guestLinks(chain, below []Link) (links []Link) {
 
 func (a *auditor) explainVM(s *System, vm *estate.VM, h *Host) {
 	if !vm.On {
-		s.Reasons.Addf(codes.PoweredOff, "it is powered off, and is judged as if started where it is")
+		s.Reasons.Addf(codes.PoweredOff, "it is powered off, and is judged as if it were started on its present host")
 	}
 	if h.Host == nil {
 		s.Reasons.Addf(codes.HostMissing, "its host is not in the inputs")

@@ -26,22 +26,25 @@ func newApply(a *app) *cobra.Command {
 		Use:     "apply PLAN",
 		Short:   "Carry a plan out, resume it, rehearse it or undo it",
 		GroupID: groupChange,
-		Long: `Carry a plan out. apply shows what this run will do, and asks. Before each wave it checks the
-cluster's health and its present load. Each host is then emptied, put in maintenance, changed and
-rebooted, and goes back in service only once it is seen to run its new scheduler. No VM is ever
-powered off.
+		Long: `Carry a plan out. apply shows what this run will do, and asks before it begins. Before each wave it
+checks the cluster's health and its present load. It then empties each host, puts it in maintenance,
+changes it and reboots it. A host goes back in service only once apply has seen it run its new
+scheduler. No VM is ever powered off.
 
-The first failure stops the rollout. However a run ends, the same command resumes it, from the
-journal PLAN.journal. Exit code 3 means that hosts are left, after a pause or a failure.
+The first failure stops the rollout. However a run ends, run the same command again to resume it:
+apply records each step in a journal beside the plan, called PLAN.journal. Exit code 3 means that
+the run paused or failed, and that hosts are left to do.
 
---until takes 06:00, 'Sun 06:00' or '2026-03-01 06:00', in this machine's time zone.
+--canaries changes one host in each cluster, so that trouble shows before the others follow. --until
+takes 06:00, 'Sun 06:00' or '2026-03-01 06:00', in this machine's time zone.
 
-Hooks run in sh, or in PowerShell on Windows, with headroom's own environment, passwords
-included. They find the host's name in HEADROOM_HOST, and --on-stop the outcome in HEADROOM_STATE.
+--before-host, --after-host and --on-stop run your own commands, in sh, or in PowerShell on Windows.
+These get headroom's whole environment, passwords included. HEADROOM_HOST holds the host's name, and
+for --on-stop, HEADROOM_STATE says how the run ended.
 
-Hyper-V hosts are reached where they were collected from, by Invoke-Command or with --ssh.
-libvirt hosts are reached at the URIs that they were collected from, or at each --from.
-Proxmox is reached at PROXMOX_URL or --from, with PROXMOX_TOKEN, and its nodes over ssh.
+Hyper-V and libvirt hosts are reached at the addresses that they were collected from, unless you
+give others with --from. Hyper-V needs Invoke-Command or --ssh. Proxmox is reached at PROXMOX_URL or
+--from, with PROXMOX_TOKEN, and its nodes over ssh.
 
 ` + vcenterAccessHelp,
 		Example: `  headroom lab -o estate.zip
@@ -63,7 +66,7 @@ Proxmox is reached at PROXMOX_URL or --from, with PROXMOX_TOKEN, and its nodes o
 	f := cmd.Flags()
 	f.StringArrayVar(&o.from, "from", nil, "`ADDRESS` of a vCenter, Proxmox server or host; may repeat")
 	f.BoolVar(&o.yes, "yes", false, "go ahead without asking")
-	f.BoolVar(&o.rehearse, "rehearse", false, "run against a twin built from the plan, touching nothing real")
+	f.BoolVar(&o.rehearse, "rehearse", false, "try the plan on a copy of the hosts in memory, touching nothing real")
 	f.BoolVar(&o.Undo, "undo", false, "give the changed hosts their old settings back")
 	f.BoolVar(&o.AcceptLowConfidence, "accept-low-confidence", false, "apply a plan that was made from too little history")
 	f.BoolVar(&o.AcceptLoad, "accept-load", false, "begin waves even if the cluster is too busy at present")
@@ -71,7 +74,7 @@ Proxmox is reached at PROXMOX_URL or --from, with PROXMOX_TOKEN, and its nodes o
 	f.StringArrayVar(&o.Hosts, "host", nil, "change only the host `NAME`; may repeat")
 	f.StringArrayVar(&o.SkipHosts, "skip-host", nil, "leave the host `NAME` for a later run; may repeat")
 	f.BoolVar(&o.Canaries, "canaries", false, "change one host in each cluster, give it VMs back, and stop")
-	f.DurationVar(&o.Soak, "soak", 0, "do the canaries first, and watch their load for `DURATION`")
+	f.DurationVar(&o.Soak, "soak", 0, "change one host in each cluster first, and watch its load for `DURATION` before going on")
 	f.StringVar(&o.until, "until", "", "begin no wave that is not expected to end by `TIME`")
 	f.IntVar(&o.Waves, "waves", 0, "stop after `N` waves")
 	f.DurationVar(&o.StopAfter, "stop-after", 0, "begin no wave once `DURATION` has passed, such as 4h")
@@ -100,7 +103,7 @@ func (o *applyOptions) check(cmd *cobra.Command) (err error) {
 	}
 	switch {
 	case o.Undo && (o.Canaries || o.Soak > 0):
-		return usagef("an undo has no canaries. To take back one host first, use --host or --waves 1")
+		return usagef("--undo cannot be used with --canaries or --soak. To change one host back first, use --host or --waves 1")
 	case len(o.Ticket) > longestTicket:
 		return usagef("--ticket goes on every line of the journal, so keep it to %d characters", longestTicket)
 	case !cmd.Flag("until").Changed:

@@ -33,8 +33,8 @@ func applyOutcome(ctx context.Context, res *rollout.Result, err error) error {
 			lines = append(lines, report.Wrap(h.Name+" is "+h.Message+".", "", "  "))
 		}
 	}
-	advice := "Mend the cause, then run the same command again: it resumes where it stopped. To go on without a host " +
-		"or a cluster, add --skip-host or --cluster."
+	advice := "Fix the cause, then run the same command again: it resumes where it stopped. To go on without a host or a cluster, add " +
+		"--skip-host or --cluster."
 	if ctx.Err() != nil {
 		advice = "Run the same command again: it resumes where it stopped."
 	}

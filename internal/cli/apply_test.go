@@ -175,7 +175,7 @@ func TestApplyGuardsAndExitCodes(t *testing.T) {
 		t.Errorf("got %s, %v", out, err)
 	}
 	l.SetFaults(actions.Fault{Kind: actions.ReturnsUnchanged})
-	l.run(3, "is in maintenance; rebooted, but its change is not confirmed. Mend", "apply", "plan.json", "--yes")
+	l.run(3, "is in maintenance; rebooted, but its change is not confirmed. Fix", "apply", "plan.json", "--yes")
 	l.run(0, "Change", "plan", "lab.zip", "--policy", "scav1", "-o", "other.json")
 	if err := os.Rename(filepath.Join(l.dir, "other.json"), filepath.Join(l.dir, "plan.json")); err != nil {
 		t.Fatal(err)

@@ -32,11 +32,21 @@ func newAssess(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "assess INPUT...",
 		Short: "Say what a mitigation costs, which hosts can take it, and how to make room",
-		Long: `Forecast what a scheduler that isolates VMs would cost, and the load that it would leave on each
-host and cluster. For a cluster that cannot take it, list the cheapest ways to make room.
+		Long: `Forecast how much CPU capacity you would lose by keeping VMs from sharing a core, and how busy each
+host and cluster would be afterwards. If a cluster would be too busy, assess lists the cheapest ways
+to make room in it.
 
-An INPUT is a snapshot, an RVTools workbook or CSV folder, or a history CSV from Get-Stat or Aria.
-Several inputs merge.`,
+An INPUT is a snapshot from 'headroom collect', an RVTools or Live Optics export, or a file of CPU
+history. You can give several, and they are merged. A verdict of safe needs at least a week of
+history.
+
+--policy chooses how VMs are kept apart:
+
+  auto          the cheapest of those below that each cluster can run
+  scav2, core   both threads of a core run, but for one VM at a time (ESXi, Hyper-V)
+  scav1         ESXi uses only one thread of each core
+  smt-off       hyper-threading is turned off
+  unmitigated   VMs are not kept apart`,
 		Example: `  headroom lab --hosts 8 --vms 80 --days 7 -o estate.zip
   headroom assess estate.zip --html report.html
   headroom assess estate.zip --policy scav1 --guest-cost vdi --csv hosts.csv
@@ -53,7 +63,7 @@ Several inputs merge.`,
 	}
 	o.add(cmd)
 	o.output.addJSON(cmd).addHTML(cmd).addCSV(cmd, "the hosts and their verdicts")
-	addChoice(cmd, &o.failOn, "fail-on", "exit with 3 on this verdict or a later one", assess.Gates...)
+	addChoice(cmd, &o.failOn, "fail-on", "exit with 3 on this verdict, or on one that comes later in this list", assess.Gates...)
 	return cmd
 }
 

@@ -23,14 +23,14 @@ type assessFlags struct {
 func (f *assessFlags) add(cmd *cobra.Command) {
 	f.chosen = assess.Defaults(platform.Rules)
 	o, flags := &f.chosen, cmd.Flags()
-	addChoice(cmd, &o.Policy, "policy", "scheduler wanted", assess.Policies...)
+	addChoice(cmd, &o.Policy, "policy", "how to keep VMs from sharing a core", assess.Policies...)
 	f.guestCost = addGuestCost(cmd, &o.GuestCost)
 	flags.Var(numberValue[float64]{&f.yield, 1, 2}, "yield",
-		"work of a core with both threads busy, 1 to 2, as verify fits it (default: a range)")
+		"how many times the work of one thread a core does with both busy, from 1 to 2; verify measures it (default: a range)")
 	flags.Var(shareValue{percentValue{&o.Limit}}, "limit", "highest acceptable CPU load")
 	flags.Var(shareValue{percentValue{&o.MemoryLimit}}, "memory-limit", "highest acceptable share of memory in use")
-	flags.Var(numberValue[float64]{&o.Percentile, 1, 100}, "percentile", "percentile of the daily peaks to report")
-	flags.Var(numberValue[int]{&o.Spare, 0, 100}, "spare", "hosts that each cluster must be able to do without")
+	flags.Var(numberValue[float64]{&o.Percentile, 1, 100}, "percentile", "which percentile of the daily peaks to use; 100 is the busiest day")
+	flags.Var(numberValue[int]{&o.Spare, 0, 100}, "spare", "number of hosts that each cluster must be able to do without")
 	flags.BoolVar(&o.ForceScheduler, "force-scheduler", false, "isolate VMs even on CPUs that are immune to L1TF")
 	flags.BoolVar(&o.IgnoreHA, "ignore-ha", false, "let the rollout use the room that HA keeps for a host failure")
 }
@@ -93,7 +93,7 @@ func (g *guestCostValue) Set(s string) error {
 
 func addGuestCost(cmd *cobra.Command, cost *float64) *guestCostValue {
 	value := &guestCostValue{percentValue: percentValue{cost}}
-	cmd.Flags().Var(value, "guest-cost", "extra work from guest mitigations: a percentage, vdi (19%) or rdsh (10%); "+
-		"or, depending on the CPU, server (3 to 13%) or io (3 to 41%)")
+	cmd.Flags().Var(value, "guest-cost", "extra work from the mitigations inside VMs: a percentage, or one of the workloads vdi (19%), "+
+		"rdsh (10%), server (3 to 13%) and io (3 to 41%)")
 	return value
 }

@@ -35,17 +35,25 @@ func newAudit(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit [INPUT...]",
 		Short: "Show exposure to CPU side channels, and what to fix first",
-		Long: `Show each system's exposure to CPU side channels, through its firmware, hypervisor, scheduler, VM
-and guest. The audit lists the fixes by the risk that they remove, says what evidence is missing,
-and says when nothing is left for you to do. What was not seen is unknown, never protected.
+		Long: `Show which hosts and VMs are exposed to which CPU flaw. A VM is protected only if its host's
+firmware, hypervisor and scheduler, its own settings and its guest system all have the mitigation.
+The audit lists the fixes, starting with the one that removes the most risk, and says when nothing
+is left for you to do. If it lacks evidence it says unknown, never protected, and tells you what to
+collect.
 
-With no INPUT it audits this machine, and needs no root or administrator. An INPUT is a snapshot, an
-RVTools workbook or CSV folder, a machine's report, or a folder of reports. A report is the output
-of 'headroom collect machines', lscpu, grep . /sys/devices/system/cpu/vulnerabilities/*,
-Get-SpeculationControlSettings, the script from 'headroom collect script', or
-'headroom audit --json'. It joins its VM by UUID or name.
+With no INPUT it audits this machine, and needs no root or administrator. An INPUT is a snapshot
+from 'headroom collect', an RVTools export, a machine's own report, or a folder of reports. Each
+report is matched to its VM by UUID or name. A report is the output of one of these:
 
-Give --config for waivers, and to say which clusters run untrusted VMs.`,
+  headroom collect machines
+  headroom audit --json
+  the script that 'headroom collect script' prints
+  Get-SpeculationControlSettings
+  lscpu
+  grep . /sys/devices/system/cpu/vulnerabilities/*
+
+In the file of --config, you can list the risks that you accept and the clusters that run untrusted
+VMs.`,
 		Example: `  headroom audit
   headroom lab --hosts 8 --vms 80 --days 1 -o estate.zip
   headroom audit estate.zip --html audit.html --fix-script fix.ps1
@@ -75,7 +83,7 @@ Give --config for waivers, and to say which clusters run untrusted VMs.`,
 func (a *app) runAudit(ctx context.Context, o auditOptions, inputs, flags []string) error {
 	switch {
 	case o.printCatalog && len(inputs) > 0:
-		return usagef("--print-catalog audits nothing: give it no INPUT")
+		return usagef("--print-catalog only prints the catalogue, so leave out the INPUT")
 	case o.printCatalog:
 		_, err := io.WriteString(a.stdout, cpu.BuiltinText)
 		return err

@@ -21,8 +21,8 @@ func (o auditOptions) flaws() (catalog *cpu.Catalog, only []cpu.Flaw, err error)
 	for _, word := range o.cves {
 		found := catalog.Find(word)
 		if found == nil {
-			return nil, nil, fmt.Errorf("the catalogue of %s has never heard of %q, so headroom cannot say whether you are exposed to it. "+
-				"If it is a flaw of a CPU, add it to a copy of the catalogue (--print-catalog) and give that with --catalog",
+			return nil, nil, fmt.Errorf("the catalogue of flaws, dated %s, does not list %q, so headroom cannot say whether you are "+
+				"exposed to it. If it is a flaw of a CPU, add it to a copy of the catalogue (--print-catalog) and give that with --catalog",
 				catalog.About().Date, word)
 		}
 		only = append(only, found...)
@@ -47,7 +47,8 @@ func (a *app) configureAudit(o *audit.Options, in auditInputs) error {
 	for _, given := range a.config.Waivers {
 		flaws := o.Catalog.Find(given.Flaw.Value)
 		if len(flaws) != 1 {
-			return usageError{a.config.Errorf(given.Flaw.Line, "the catalogue has no one flaw %q: give an id such as l1tf, a name or a CVE number", given.Flaw.Value)}
+			return usageError{a.config.Errorf(given.Flaw.Line, "%q is not the name of exactly one flaw in the catalogue: give an id such "+
+				"as l1tf, a name or a CVE number", given.Flaw.Value)}
 		}
 		w := audit.Waiver{Flaw: flaws[0], Owner: given.Owner, Reason: given.Reason, Expires: given.Expires.Format(time.DateOnly)}
 		switch {

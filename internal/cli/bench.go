@@ -30,11 +30,13 @@ func newBench(a *app) *cobra.Command {
 		Use:     "bench [-- COMMAND]",
 		GroupID: groupMeasure,
 		Short:   "Measure this machine's CPU, system calls and disk",
-		Long: `Measure this machine in about a minute: its processor, the system's work that mitigations tax,
-and its disk. Record it with -o before and after a change, and give both files to compare.
+		Long: `Measure this machine in about a minute: its processor, its disk, and the operating system's work
+that mitigations slow down most, such as system calls. Save the result with -o before a change and
+again after it, and give both files to compare.
 
-On Linux, --mitigation switches one mitigation off and on for the benchmarks' own processes, with no
-reboot, and prints what it costs. After --, your own command is timed in place of the benchmarks.`,
+On Linux, --mitigation shows what one mitigation costs without a reboot. It switches the mitigation
+off and on for the benchmarks' own processes only. To time a command of your own in place of the
+benchmarks, put it after --.`,
 		Example: `  headroom bench -o before.json
   headroom bench --metric os --load cpu --duration 20s
   headroom bench --mitigation ssb --metric store-heavy`,
@@ -56,11 +58,11 @@ reboot, and prints what it costs. After --, your own command is timed in place o
 	f := cmd.Flags()
 	f.StringVarP(&o.file, "output", "o", "", "record the runs and this machine's audit in `FILE`, for compare")
 	f.StringArrayVar((*[]string)(&o.Metrics), "metric", nil,
-		"only benchmarks whose name holds `TEXT`, such as cpu, os or disk; can be repeated")
+		"only benchmarks with `TEXT` in their name, such as cpu, os or disk; may repeat")
 	f.Var(numberValue[int]{&o.Runs, 1, 1000}, "runs", "how many times to repeat each benchmark")
 	f.DurationVar(&o.Duration, "duration", 0, "take about `DURATION` in all (default: up to 1m)")
 	addChoice(cmd, &o.Load, "load", "measure under background load", bench.NoLoad, bench.CPULoad, bench.DiskLoad)
-	f.DurationVar(&o.onlyLoad, "only-load", 0, "only make the load (cpu, unless --load disk) for `DURATION`")
+	f.DurationVar(&o.onlyLoad, "only-load", 0, "measure nothing, and only keep the CPU busy for `DURATION`, or the disk with --load disk")
 	addChoice(cmd, &o.Mitigation, "mitigation", "compare this mitigation off and on", specctl.StoreBypass, specctl.IndirectBranch)
 	f.StringVar(&o.Dir, "dir", "", "`FOLDER` for scratch files, on the disk to measure (default: the temporary one)")
 	f.Var(numberValue[int]{&o.FileMiB, 1, 1 << 20}, "file-mib", "size of the disk's scratch file, in MiB")
@@ -76,7 +78,7 @@ func (o benchOptions) check() error {
 	case o.Duration < 0:
 		return usagef("--duration cannot be negative")
 	case len(o.Command) > 0 && (len(o.Metrics) > 0 || o.Duration != 0 || o.onlyLoad != 0):
-		return usagef("a command is run --runs times, and takes no --metric, --duration or --only-load")
+		return usagef("--metric, --duration and --only-load do not apply to a command of your own: use --runs to say how often it runs")
 	}
 	return nil
 }

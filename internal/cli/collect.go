@@ -5,7 +5,7 @@ import "github.com/spf13/cobra"
 func newCollect(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "collect",
-		Short:   "Read an estate into a snapshot, changing nothing",
+		Short:   "Read your hosts, VMs and CPU history into one file, called a snapshot",
 		Example: "  headroom collect vcenter -o estate.zip\n  headroom collect script > collect.ps1",
 		GroupID: groupStart,
 		Args:    cobra.NoArgs,

@@ -21,10 +21,10 @@ func newCollectAnonymize(a *app) *cobra.Command {
 		Use:   "anonymize SNAPSHOT -o FILE",
 		Short: "Copy a snapshot without its names, to attach to a bug report",
 		Long: `Copy a snapshot, replacing every name, address, UUID and path with a numbered one such as host-07.
-headroom comes to the same verdicts on the copy, so that a fault can be reproduced from it.
+headroom gives the same verdicts for the copy, so someone else can use it to reproduce a problem.
 
 The copy still shows your hardware, builds, guest systems, settings and load, and so which hosts are
-exposed. --csv writes which name became which: keep that file to yourself.`,
+exposed. --csv writes a list of the old names beside the new ones. Keep that file to yourself.`,
 		Example: `  headroom collect anonymize estate.zip -o anonymous.zip
   headroom collect anonymize estate.zip -o anonymous.zip --csv private-key.csv`,
 		Args: cobra.ExactArgs(1),

@@ -28,21 +28,23 @@ func newCollectHyperV(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hyperv HOST... -o FILE",
 		Short: "Read Hyper-V hosts and their failover clusters",
-		Long: `Read Hyper-V hosts, their VMs and their mitigation state into a snapshot. Name one node of a
-failover cluster, and the others are found. It changes nothing, and needs an administrator of each
-host. A machine that does not answer is named in a warning, and the rest are kept.
+		Long: `Read Hyper-V hosts, their VMs and their mitigations into a snapshot. Name one node of a failover
+cluster, and headroom finds the others. It changes nothing, and needs an account that is an
+administrator of each host. If a machine does not answer, a warning names it and the others are
+still read.
 
-Hyper-V keeps no history, so without --sample an assessment rests on one reading. Interrupt a long
-sample, and what was taken so far is written. Where remoting is not allowed, see 'collect script'.`,
+Hyper-V keeps no history of its load, so use --sample to record one. A verdict of safe needs a week.
+If you interrupt the recording, what was taken so far is written. Where remoting is not allowed, see
+'headroom collect script'.`,
 		Example: `  headroom collect hyperv hv01 -o estate.zip
-  headroom collect hyperv hv01 --sample 24h --guests sql01,rdsh01 -o estate.zip
+  headroom collect hyperv hv01 --sample 168h --guests sql01,rdsh01 -o estate.zip
   headroom collect hyperv admin@hv01.example.com --ssh -o estate.zip`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.runCollectHyperV(cmd.Context(), args, o) },
 	}
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the snapshot to `FILE`")
 	cmd.Flags().StringSliceVar(&o.guests, "guests", nil, "also read the Windows guests of these `NAMES`, separated by commas")
-	cmd.Flags().DurationVar(&o.sample, "sample", 0, "record CPU load for `DURATION`, such as 24h")
+	cmd.Flags().DurationVar(&o.sample, "sample", 0, "record CPU load for `DURATION`, such as 168h for a week")
 	o.remote.add(cmd, hypervReadTimeout)
 	o.output.addJSON(cmd)
 	_ = cmd.MarkFlagRequired("output")

@@ -29,15 +29,15 @@ func newCollectLibvirt(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "libvirt URI... -o FILE",
 		Short: "Read KVM hosts that libvirt manages",
-		Long: `Read KVM hosts, their guests and their mitigation state into a snapshot. It changes nothing. Each
-URI is qemu+ssh://HOST/system, or qemu:///system for this machine. ssh must log in without a
-prompt. A host that does not answer is named in a warning, and the rest are kept.
+		Long: `Read KVM hosts, their guests and their mitigations into a snapshot. It changes nothing. Each URI is
+qemu+ssh://HOST/system, or qemu:///system for this machine. ssh must log in without a prompt. If a
+host does not answer, a warning names it and the others are still read.
 
-libvirt does not know which hosts belong together. Name a pool with --pool if guests can migrate
-between these hosts; otherwise each stands alone.
+libvirt does not know which hosts belong together. If guests can migrate between these hosts, give
+the group a name with --pool. Otherwise each host is judged on its own.
 
-libvirt keeps no history, so without --sample an assessment rests on one reading. If you interrupt
-a long sample, what was taken so far is written.`,
+libvirt keeps no history of its load, so use --sample to record one. A verdict of safe needs a week.
+If you interrupt the recording, what was taken so far is written.`,
 		Example: `  headroom collect libvirt qemu:///system -o host.zip
   headroom collect libvirt qemu+ssh://root@kvm{1,2}/system --pool prod --sample 168h -o prod.zip`,
 		Args: cobra.MinimumNArgs(1),
@@ -50,7 +50,7 @@ a long sample, what was taken so far is written.`,
 	}
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the snapshot to `FILE`")
 	cmd.Flags().StringVar(&o.pool, "pool", "", "make the hosts one cluster with this `NAME`")
-	cmd.Flags().DurationVar(&o.sample, "sample", 0, "record CPU load for `DURATION`, such as 24h")
+	cmd.Flags().DurationVar(&o.sample, "sample", 0, "record CPU load for `DURATION`, such as 168h for a week")
 	o.remote.addSSH(cmd, 5*time.Minute, "")
 	o.output.addJSON(cmd)
 	_ = cmd.MarkFlagRequired("output")

@@ -28,12 +28,12 @@ func newCollectMachines(a *app) *cobra.Command {
 		Use:   "machines HOST... -o FILE",
 		Short: "Gather guests' own reports of their mitigations, for audit",
 		Long: `Ask Linux and Windows machines what they do about each CPU flaw, 32 at a time, and write their
-answers to one file. Give that file to audit beside a snapshot, and each report joins its VM.
-Without its report, a VM stays unknown.
+answers to one file. Give that file to audit together with a snapshot, and each answer is matched to
+its VM. A hypervisor cannot see inside a VM, so without this the audit cannot call a VM protected.
 
 Nothing is installed or changed on the machines. Linux is reached through ssh, which must log in
 without a prompt. Windows is reached through ssh too if it answers there, and otherwise by
-Invoke-Command. A machine that fails is named in a warning, and the rest are kept.`,
+Invoke-Command. If a machine fails, a warning names it and the others are still read.`,
 		Example: `  headroom collect machines web01 root@db01 -o guests.json
   headroom collect machines sql01 rdsh01 --os windows -o windows.json
   headroom audit estate.zip guests.json`,
@@ -41,7 +41,7 @@ Invoke-Command. A machine that fails is named in a warning, and the rest are kep
 		RunE: func(cmd *cobra.Command, args []string) error { return a.runCollectMachines(cmd.Context(), args, o) },
 	}
 	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write the reports to `FILE`, as JSON")
-	addChoice(cmd, &o.os, "os", "the machines' system, which saves trying both", "auto", estate.Linux, estate.Windows)
+	addChoice(cmd, &o.os, "os", "the machines' operating system, to save the time of trying both", "auto", estate.Linux, estate.Windows)
 	o.remote.add(cmd, 2*time.Minute)
 	o.output.addJSON(cmd)
 	_ = cmd.MarkFlagRequired("output")

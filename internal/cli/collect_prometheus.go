@@ -30,7 +30,7 @@ func newCollectPrometheus(a *app) *cobra.Command {
 	var o collectPrometheusOptions
 	cmd := &cobra.Command{
 		Use:   "prometheus URL [INPUT...] -o FILE",
-		Short: "Join CPU history from Prometheus to an inventory",
+		Short: "Read CPU history from Prometheus, and match it to your hosts and VMs",
 		Long: `Read weeks of CPU history from Prometheus, VictoriaMetrics, Thanos or Mimir, and save it in a
 snapshot with the inventory in INPUT: another snapshot, or an RVTools export. Linux hosts that run
 node_exporter need no INPUT. headroom finds which exporters the server has, and says what it used.
@@ -51,12 +51,12 @@ PROMETHEUS_TLS_CA_CERTS names your certificate authority's PEM file.`,
 	flags.IntVar(&o.Days, "days", 30, "read `N` days of history")
 	flags.StringVar(&o.Select, "select", "", "read only series with these label `MATCHERS`, such as job=\"kvm\"")
 	flags.StringArrayVar(&o.Exporters, "exporter", nil, "use only the exporter of this `NAME`; may repeat: "+strings.Join(prometheus.Exporters(), ", "))
-	flags.StringVar(&o.Label, "label", "instance", "`LABEL` that names the machine for node_exporter, windows_exporter and --query")
+	flags.StringVar(&o.Label, "label", "instance", "the `LABEL` that holds the machine's name, for node_exporter, windows_exporter and --query")
 	flags.StringVar(&o.Query, "query", "", "your own `PROMQL` for five-minute means, in percent or MHz; needs --counter")
-	flags.StringVar(&o.tenant, "tenant", "", "send this `ID` as X-Scope-OrgID")
+	flags.StringVar(&o.tenant, "tenant", "", "the tenant's `ID`, which is sent in the header X-Scope-OrgID")
 	flags.StringArrayVar(&o.headers, "header", nil, "send this `'NAME: VALUE'` with each request; may repeat")
 	o.inputs.add(cmd)
-	flags.Lookup("counter").Usage = strings.Replace(flags.Lookup("counter").Usage, "what ", "what --query or ", 1)
+	flags.Lookup("counter").Usage = strings.Replace(flags.Lookup("counter").Usage, "a plain table of history holds", "--query returns, or a plain table holds", 1)
 	o.output.addJSON(cmd)
 	_ = cmd.MarkFlagRequired("output")
 	cmd.MarkFlagsMutuallyExclusive("query", "exporter")

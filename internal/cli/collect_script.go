@@ -11,14 +11,16 @@ import (
 func newCollectScript(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "script",
-		Short: "Print the Windows collector, to run by hand",
-		Long: `Print one read-only PowerShell script for any Windows machine. It needs no administrator, and
-prints JSON, which is an input to audit. On each machine, run:
+		Short: "Print a script that reports a Windows machine's mitigations",
+		Long: `Print a PowerShell script that reports a Windows machine's mitigations. Use it where headroom cannot
+reach the machine itself. The script only reads, and needs no administrator. Run it on each machine
+like this, and give the files to audit:
 
   powershell -ExecutionPolicy Bypass -File collect.ps1 > "$env:COMPUTERNAME.json"
 
-Run by an administrator on each Hyper-V host, its output is an input to assess and plan too. There,
--SampleMinutes 1440 records a day of CPU load.`,
+If an administrator runs it on each Hyper-V host, the files serve for assess and plan too. There,
+add -SampleMinutes 10080 to record a week of CPU load, which is the least that can show a cluster to
+be safe.`,
 		Example: "  headroom collect script > collect.ps1",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {

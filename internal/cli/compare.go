@@ -34,15 +34,19 @@ func newCompare(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "compare NAME=PATH...",
 		GroupID: groupMeasure,
-		Short:   "Set scenarios side by side, with statistics",
-		Long: `Compare each scenario with the first, and say which changes are more than noise.
+		Short:   "Compare test results, and say which differences are more than noise",
+		Long: `Compare sets of test results, such as those from before and after a patch, and say which differences
+are more than noise. Each NAME=PATH is one set, called a scenario. The others are compared with the
+first.
 
-A path is a file, or a folder with a file per run. It can hold the results of bench, density or
-logon; a Perfmon or esxtop log; the output of DiskSpd, fio, PassMark, sysbench, JMeter or Go
-benchmarks; a timer log; or a table with scenario, metric and value columns, which needs no NAME.
+A PATH is a file, or a folder with a file for each run. compare reads the results of bench, density
+and logon; Perfmon and esxtop logs; the output of DiskSpd, fio, PassMark, sysbench, JMeter and Go
+benchmarks; and tables of times, users and response times (timer logs). It also reads any table with
+the columns scenario, metric and value, which needs no NAME.
 
-The unit of evidence is the run, so repeat each scenario five times or more. In a ramped test,
-compare also finds each scenario's capacity, and compares the window before any of them saturates.`,
+One run proves nothing, so repeat each scenario five times or more. If a test added users until the
+machine was full, compare also finds how many users each scenario held, and compares the part of the
+test before any of them was full.`,
 		Example: `  headroom bench --duration 10s -o before.json
   headroom bench --duration 10s -o after.json
   headroom compare before=before.json after=after.json --html cost.html`,
@@ -60,13 +64,14 @@ compare also finds each scenario's capacity, and compares the window before any 
 	}
 	f := cmd.Flags()
 	f.StringArrayVar((*[]string)(&o.compare.Metrics), "metric", nil,
-		"only metrics whose name holds `TEXT`, where * is any text; can be repeated")
-	f.StringArrayVar(&o.better, "better", nil, "set metrics' better direction, as `TEXT=higher` or TEXT=lower; can be repeated")
-	f.DurationVar(&o.compare.Window, "window", 0, "take the first `DURATION` of each run as unsaturated, such as 20m")
+		"only metrics with `TEXT` in their name, where * stands for any text; may repeat")
+	f.StringArrayVar(&o.better, "better", nil, "say which way is better for metrics with TEXT in their name, as `TEXT=higher` or "+
+		"TEXT=lower; may repeat")
+	f.DurationVar(&o.compare.Window, "window", 0, "treat the first `DURATION` of each run as the part before the machine was full, such as 20m")
 	addResponseThreshold(cmd, &o.compare.Threshold)
 	f.Var(percentValue{&o.maxRegression}, "max-regression", "exit with 3 if a metric is worse by more than this")
-	addChoice(cmd, &o.failOn, "fail-on", "exit with 3 on this gate status or a later one", compare.GateUnknown, compare.GateWorse)
-	f.StringSliceVar(&o.read.GroupBy, "group-by", nil, "`COLUMNS` that group a table's rows (default: all the spare ones)")
+	addChoice(cmd, &o.failOn, "fail-on", "with --max-regression, exit with 3 on this outcome or a later one in this list", compare.GateUnknown, compare.GateWorse)
+	f.StringSliceVar(&o.read.GroupBy, "group-by", nil, "group a table's rows by these `COLUMNS` (default: all that have no other meaning)")
 	f.StringVar(&o.read.TimeColumn, "time-column", "", "`NAME` of a timer log's time column")
 	f.StringVar(&o.read.UsersColumn, "users-column", "", "`NAME` of a timer log's column of active users")
 	f.StringVar(&o.read.ResponseColumn, "response-column", "", "`NAME` of a timer log's response time column")
@@ -116,7 +121,8 @@ func (a *app) runCompare(ctx context.Context, o compareOptions, args []string, n
 	r.Warnings = append(warnings, r.Warnings...)
 	if o.gated {
 		if r.Gate = r.Comparison.Gate(o.maxRegression); r.Gate.Status == compare.GateUnknown {
-			r.Warnings.Addf(codes.GateUndecided, "The gate cannot decide. To stop a pipeline on that, add --fail-on unknown.")
+			r.Warnings.Addf(codes.GateUndecided, "The runs cannot show whether --max-regression was passed. To exit with 3 in that case, "+
+				"add --fail-on unknown.")
 		}
 	}
 	if err := a.show(o.output, views{
@@ -133,7 +139,7 @@ func (a *app) runCompare(ctx context.Context, o compareOptions, args []string, n
 	case r.Gate.Status == compare.GateWorse, o.failOn == compare.GateUnknown:
 		return stoppedf("--max-regression: %s", r.Gate.Reasons[0].Message)
 	case r.Tested() == 0: // a gate that could not have failed must not look as if it passed
-		return errors.New("--max-regression cannot decide on one run: give each scenario at least two")
+		return errors.New("--max-regression cannot be checked with only one run: give each scenario at least two")
 	}
 	return nil
 }

@@ -34,11 +34,11 @@ func newConsole(a *app) *cobra.Command {
 	var o consoleOptions
 	cmd := &cobra.Command{
 		Use:     "console VM",
-		Short:   "Get a VMRC link, from whichever vCenter has the VM",
+		Short:   "Find a VM in any of your vCenters, and get a link to its console",
 		GroupID: groupTroubleshoot,
-		Long: `Search vCenters for a VM, by name in any letter case or by id, and print a link to its console for
-VMware Remote Console. The link holds a ticket that logs in as you, once: keep it to yourself.
-Several VMs of one name are listed with their ids.
+		Long: `Find a VM in one or several vCenters, and print a link that opens it in VMware Remote Console. Give
+the VM's name, in any letter case, or its id. If several VMs have that name, console lists them with
+their ids. The link can log in as you once, so treat it like a password.
 
 ` + vcenterAccessHelp,
 		Example: `  headroom console web-001
@@ -73,7 +73,8 @@ func (a *app) runConsole(ctx context.Context, wanted string, o consoleOptions) e
 		return errors.Join(append([]error{fmt.Errorf("no VM is called %q: check the name, or search more "+
 			"vCenters with --from", wanted)}, search.Failures...)...)
 	case len(res.VMs) > 1:
-		return errors.Join(a.show(o.output, views), errors.New("which one? Give its id in place of the name"))
+		return errors.Join(a.show(o.output, views), errors.New("several VMs have that name: give the id of the one that you mean in place "+
+			"of the name"))
 	}
 
 	link, err := search.Link(ctx, res.VMs[0])

@@ -27,9 +27,10 @@ func newDemo(a *app) *cobra.Command {
 	var o demoOptions
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Run the whole story on a generated estate, and write its reports",
-		Long: `Start a stand-in vCenter on this machine, collect from it over the real API, then audit, assess,
-plan, rehearse and verify. The estate is generated, and nothing outside this machine is touched.`,
+		Short: "Try headroom on generated hosts and VMs, and write its reports",
+		Long: `Try headroom without a vCenter of your own. The demo starts a stand-in vCenter on this machine, with
+generated hosts and VMs. It collects from that, and then audits, assesses, plans, rehearses and
+verifies as you would. Nothing outside this machine is touched.`,
 		Example: "  headroom demo\n  headroom demo -o elsewhere",
 		GroupID: groupStart,
 		Args:    cobra.NoArgs,

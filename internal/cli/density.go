@@ -29,26 +29,30 @@ func newDensity(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "density",
 		GroupID: groupMeasure,
-		Short:   "Add simulated users until response time breaks",
-		Long: `Add simulated users to this machine at a steady rate, and report the most that it holds before
-their response time breaks. It saturates the machine on purpose: do not run it beside real users.
+		Short:   "Find out how many simulated users this machine can hold",
+		Long: `Find out how many users this machine can hold. density adds simulated users at a steady rate, until
+their response time passes a threshold. It overloads the machine on purpose, so do not run it beside
+real users.
 
-Each user starts a process, opens files, compresses, calculates and pauses. A --workload file
-replaces that with your own: a shell command, or a line such as "pause 2s", on each line.
+Each user starts a process, opens files, compresses them, does some arithmetic and pauses. To use
+your own work, give --workload a file in which each line is a shell command or a pause, such as
+"pause 2s".
 
-To load a whole host, run it in several VMs with the same --start-at, and give compare their files.`,
+To load a whole host, run density in several of its VMs with the same --start-at, and give all their
+files to compare.`,
 		Example: "  headroom density --duration 60s -o before.json",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runDensity(cmd.Context(), o) },
 	}
 	f := cmd.Flags()
 	f.StringVarP(&o.file, "output", "o", "", "record the samples and this machine's audit in `FILE`, for compare")
-	f.Var(numberValue[int]{&o.Users, 1, density.MaxUsers}, "users", "users at the end of the ramp (default: sized to the machine)")
+	f.Var(numberValue[int]{&o.Users, 1, density.MaxUsers}, "users", "number of users to reach by the end of the test (default: enough to "+
+		"overload this machine)")
 	f.DurationVar(&o.Duration, "duration", 3*time.Minute, "run the test for `DURATION`")
 	addResponseThreshold(cmd, &o.Threshold)
 	f.StringVar(&o.workload, "workload", "", "run the commands in `FILE` as each user's work")
 	f.StringVar(&o.startAt, "start-at", "", "wait for `TIME`, such as 14:30 or 2026-03-02T14:30:00Z")
-	f.Var(zoneValue{&o.zone}, "time-zone", "zone of a --start-at that names none (default: this machine's)")
+	f.Var(zoneValue{&o.zone}, "time-zone", "time zone of --start-at, if that gives none (default: this machine's)")
 	addEncoding(cmd, &o.encoding)
 	o.output.addJSON(cmd).addHTML(cmd).addCSV(cmd, "the curve")
 	return cmd
@@ -56,7 +60,8 @@ To load a whole host, run it in several VMs with the same --start-at, and give c
 
 // addResponseThreshold adds the --threshold of a ramped test.
 func addResponseThreshold(cmd *cobra.Command, threshold *time.Duration) {
-	cmd.Flags().DurationVar(threshold, "threshold", 0, "end capacity at a response time of `DURATION` (default: baseline + 1s)")
+	cmd.Flags().DurationVar(threshold, "threshold", 0, "count the machine as full at a response time of `DURATION` (default: 1s more than "+
+		"when idle)")
 }
 
 func (o *densityOptions) complete() (err error) {

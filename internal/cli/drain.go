@@ -33,15 +33,17 @@ func newDrain(a *app) *cobra.Command {
 		Use:     "drain HOST...",
 		GroupID: groupTroubleshoot,
 		Short:   "Stop new logons on desktop servers",
-		Long: `Stop new logons on desktop servers, after confirmation. Nobody is logged off, and each action is
+		Long: `Stop new logons on desktop servers, after you confirm. Nobody is logged off, and each action is
 written to a journal. --undo allows logons again.
 
-A HOST is a name, a file with one on each line, or the output of probe --json, of which the servers
-that failed are taken; - reads standard input. A half-dead server may refuse remoting: --broker has
-a Citrix broker put it in maintenance mode instead.
+A HOST is a name, or a file with one name on each line, or - for standard input. If you give the
+output of probe --json, drain takes the servers that failed. A sick server may refuse remote
+commands. In that case, name a Citrix Delivery Controller with --broker, and that puts the server in
+maintenance mode.
 
-Without --force, drain does not leave more than half of a farm drained. It knows the farm from a
-probe result, --farm or the broker; without any of these it drains at most two servers.`,
+drain refuses to leave more than half of a farm drained, unless you pass --force. It learns the size
+of the farm from a probe result, from --farm or from the broker. Without any of these, it drains at
+most two servers.`,
 		Example: `  headroom drain rds07.example.com
   headroom drain probe.json --broker ddc01.example.com
   headroom drain rds07.example.com --undo`,
@@ -135,7 +137,7 @@ func (o drainOptions) act(ctx context.Context, a *app, hosts []string, probed []
 	if o.undo {
 		question = "Allow new logons on %s?"
 	} else if !farmKnown {
-		a.sayf("The rest of the farm is not known: make sure that it can take their users.")
+		a.sayf("headroom does not know the rest of the farm, so make sure that it has room for these servers' users.")
 	}
 	if err := a.confirm(ctx, o.yes, fmt.Sprintf(question, result.Count(len(hosts), "server"))); err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ func TestDrainTakesProbeFailuresAndIsUndone(t *testing.T) {
 	if farm.Read("127.0.0.1.drained") == "" || farm.Read("127.0.0.2.drained") != "" {
 		t.Fatal("the wrong servers were drained")
 	}
-	d.run(3, "drain 127.0.0.2 --farm farm.txt --yes", "2 of 3 servers, with 1 drained before")
+	d.run(3, "drain 127.0.0.2 --farm farm.txt --yes", "2 of 3 servers, with 1 already drained")
 	farm.Write("127.0.0.2.stubborn", "")
 	d.run(3, "drain 127.0.0.1 127.0.0.2 --farm farm.txt --yes --force", "as before", "had no effect")
 	d.run(0, "drain --undo 127.0.0.1 --yes --ssh-config "+farm.SSHConfig(), "allowed on 1 of 1")

@@ -27,14 +27,14 @@ func newEvents(a *app) *cobra.Command {
 		Use:     "events [LOG...]",
 		GroupID: groupTroubleshoot,
 		Short:   "Merge Windows event logs into one timeline",
-		Long: `Merge the event logs of many channels and machines into one timeline, oldest first.
+		Long: `Merge the event logs of many machines into one timeline, oldest first.
 
-A LOG is an .evtx file, the XML of wevtutil or Event Viewer, one of headroom's journals, or a folder
-of these. --from fetches the Application and System logs, or those of --channel or --preset. On
-Windows, no argument means this machine.
+A LOG is an .evtx file, an XML export from wevtutil or Event Viewer, one of headroom's journals, or
+a folder of these. --from fetches logs from other machines: Application and System, unless --channel
+or --preset chooses others. On Windows, events reads this machine's logs if you name none.
 
---preset appv shows the App-V client's logs without their noise. --preset actions shows who did
-what: ControlUp's audit trail, with the journals of apply and drain.`,
+--preset appv shows the App-V client's logs without their routine events. --preset actions shows who
+did what, from ControlUp's audit trail and the journals of apply and drain.`,
 		Example: `  headroom events logs --level warning --since 2h
   headroom events --from rds01.example.com rds02.example.com --preset appv
   headroom events Application.evtx drain.journal --preset actions`,
@@ -43,8 +43,9 @@ what: ControlUp's audit trail, with the journals of apply and drain.`,
 	o.sources.add(cmd)
 	flags := cmd.Flags()
 	addChoice(cmd, &o.filter.Preset, "preset", "a ready-made view", timeline.AppV, timeline.Actions)
-	addChoice(cmd, &o.level, "level", "this level or worse", eventlog.Levels...)
-	flags.StringSliceVar(&o.filter.Channels, "channel", nil, "only channels with this in their `NAME`; with --from, the whole name")
+	addChoice(cmd, &o.level, "level", "only events of this level or a more severe one", eventlog.Levels...)
+	flags.StringSliceVar(&o.filter.Channels, "channel", nil, "only logs with this in their `NAME`; with --from, give the whole name of a "+
+		"log to fetch")
 	flags.StringSliceVar(&o.filter.Providers, "provider", nil, "only providers with this in their `NAME`")
 	flags.IntSliceVar(&o.filter.IDs, "id", nil, "only events with this `ID`")
 	flags.StringVar(&o.filter.Text, "text", "", "only events with this `TEXT` in their message, values or computer")

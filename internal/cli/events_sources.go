@@ -34,8 +34,8 @@ const logLookBack = 7 * 24 * time.Hour
 func (s *logSources) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&s.from, "from", nil, "fetch the logs from these Windows machines: `HOST`...")
-	flags.Var(&s.first, "since", "leave out what is older: 2h, 7d, or '2026-03-02 08:00'")
-	flags.Var(&s.last, "until", "leave out what is newer")
+	flags.Var(&s.first, "since", "leave out events before this time, such as 2h or 7d ago, or '2026-03-02 08:00'")
+	flags.Var(&s.last, "until", "leave out events after this time")
 	addTimeZone(cmd, &s.zone)
 	addEncoding(cmd, &s.encoding)
 	s.remote.add(cmd, 10*time.Minute)
@@ -88,7 +88,7 @@ func (s *logSources) read(ctx context.Context, a *app, r *eventlog.Reader, req e
 			end = time.Now()
 		}
 		req.Since = end.Add(-logLookBack)
-		a.sayf("Fetching 7 days of events; --since changes that.")
+		a.sayf("Fetching the last 7 days of events. Use --since for another period.")
 	}
 	update, stop := a.progress("Fetching logs")
 	defer stop()

@@ -19,7 +19,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	addEncoding(cmd, &f.options.Encoding)
 	addDateOrder(cmd, &f.options.DateOrder)
 	addTimeZone(cmd, &f.options.Zone)
-	addChoice(cmd, &f.options.Counter, "counter", "what a plain table of CPU history holds", string(estate.CPUUsage),
+	addChoice(cmd, &f.options.Counter, "counter", "which CPU counter a plain table of history holds", string(estate.CPUUsage),
 		string(estate.CPUUtilization), string(estate.CPUCoreUtilization), string(estate.CPUUsageMHz))
 }
 
@@ -35,7 +35,7 @@ func addDateOrder(cmd *cobra.Command, order *table.DateOrder) {
 
 // addTimeZone adds --time-zone, for table.Options.
 func addTimeZone(cmd *cobra.Command, zone **time.Location) {
-	cmd.Flags().Var(zoneValue{zone}, "time-zone", "zone of times that name none, such as Europe/Berlin (default UTC)")
+	cmd.Flags().Var(zoneValue{zone}, "time-zone", "time zone for times that give none, such as Europe/Berlin (default UTC)")
 }
 
 // zoneValue is a flag that takes a zone's name or its offset from UTC.

@@ -13,12 +13,13 @@ func newJournal(a *app) *cobra.Command {
 	var output outputFlags
 	cmd := &cobra.Command{
 		Use:     "journal FILE...",
-		Short:   "List who did what, where and when",
+		Short:   "List what apply and drain did, and how far each rollout has come",
 		GroupID: groupChange,
-		Long: `List what apply and drain did: who, to which host, when, and with what result, and where each
-rollout stands. Several journals are merged by time. A journal can be read while its run goes on.
+		Long: `List what apply and drain did: who ran each step, on which host, when, and with what result. For
+each rollout it also says how far it has come. You can read a journal while its run is going on, and
+several journals are merged by time.
 
-FILE is a journal, or a plan, which stands for the journal beside it.`,
+FILE is a journal. If you name a plan, the journal beside it is read.`,
 		Example: `  headroom journal plan.json
   headroom journal plan.json.journal --csv actions.csv`,
 		Args: cobra.MinimumNArgs(1),

@@ -44,17 +44,18 @@ func newLab(a *app) *cobra.Command {
 	o := labOptions{platform: estate.VSphere}
 	cmd := &cobra.Command{
 		Use:   "lab",
-		Short: "Serve a stand-in vCenter or Proxmox with a generated estate, or write its snapshot",
-		Long: `Serve a stand-in vCenter on this machine, to try every command without touching a real one. It
-prints the GOVC_ variables to paste into another terminal, and serves until it is interrupted. With
---platform proxmox it serves Proxmox clusters instead, and prints the PROXMOX_ variables.
+		Short: "Serve a stand-in vCenter or Proxmox to practise on, or generate a snapshot",
+		Long: `Serve a stand-in vCenter on this machine, so that you can try every command without touching a real
+one. The lab prints the GOVC_ variables to paste into another terminal, and runs until you press
+Ctrl+C. With --platform proxmox it serves Proxmox clusters instead, and prints the PROXMOX_
+variables.
 
-The estate and its history are generated from a seed. It is the demo's estate, with hosts of every
-verdict, unless --hosts or --vms asks for one of another size. With -o, nothing is served: the
-estate is written as a snapshot, with five-minute samples throughout. A Hyper-V or libvirt estate
-can only be written.
+The hosts, VMs and history are generated. They are the same as in the demo, with hosts of every
+verdict, unless you choose another size with --hosts or --vms. With -o, the lab serves nothing and
+writes a snapshot, with a sample every five minutes. Hyper-V and libvirt are available only that
+way.
 
-The kinds of --fault are:
+--fault makes something go wrong in a rollout, so that you can practise. It takes:
 ` + report.Wrap(strings.Join(actions.FaultKinds, ", "), "  ", "  "),
 		Example: `  headroom lab
   headroom lab --fault never-returns=esx-web-03
@@ -76,13 +77,14 @@ The kinds of --fault are:
 		},
 	}
 	flags := cmd.Flags()
-	addChoice(cmd, &o.platform, "platform", "whose hosts to generate", estate.VSphere, estate.HyperV, estate.Libvirt, estate.Proxmox)
+	addChoice(cmd, &o.platform, "platform", "the platform of the generated hosts", estate.VSphere, estate.HyperV, estate.Libvirt, estate.Proxmox)
 	flags.IntVar(&o.hosts, "hosts", 0, "generate `N` hosts")
 	flags.IntVar(&o.vms, "vms", 0, fmt.Sprintf("generate `N` VMs (default %d a host)", labVMsPerHost))
 	flags.IntVar(&o.days, "days", generate.DemoDays, "generate `N` days of history")
 	flags.Uint64Var(&o.seed, "seed", labSeed, "the same `NUMBER` gives the same estate")
 	flags.StringVarP(&o.file, "output", "o", "", "write a snapshot to `FILE` instead of serving")
-	flags.BoolVar(&o.weekLater, "week-later", false, "with -o, a week after half the hosts changed and took 10% more work")
+	flags.BoolVar(&o.weekLater, "week-later", false, "with -o, write the snapshot of a week later, when half the hosts have changed and "+
+		"have 10% more work")
 	flags.IntVar(&o.server.Port, "port", 0, "serve on this loopback `PORT` (default a free one)")
 	flags.DurationVar(&o.server.Latency, "latency", 0, "delay every call by this `DURATION`, such as 20ms")
 	flags.DurationVar(&o.rebootTime, "reboot-time", 2*time.Second, "make a host's reboot take this `DURATION`")

@@ -29,12 +29,13 @@ func newLogon(a *app) *cobra.Command {
 		Use:     "logon [LOG...]",
 		GroupID: groupTroubleshoot,
 		Short:   "Split Windows logons into phases, and name what slowed them",
-		Long: `Split every logon in Windows event logs into its phases, and name the likely cause of a slow one:
-a dead printer, a dead home directory, or a slow Group Policy extension or script.
+		Long: `Split every logon in Windows event logs into its phases, and name the likely cause of a slow one: a
+printer or home directory that does not answer, or a slow Group Policy extension or script.
 
-A LOG is an .evtx file, the XML of wevtutil or Event Viewer, or a folder of these. --from fetches
-the logs from machines, and tests the home directories of their users' accounts. On Windows, no
-argument means this machine. The --json output is an input to compare.`,
+A LOG is an .evtx file, an XML export from wevtutil or Event Viewer, or a folder of these. --from
+fetches the logs from other machines, and also tests whether their users' home directories answer.
+On Windows, logon reads this machine's logs if you name none. To see what a patch cost, save the
+--json output before and after it, and give both files to compare.`,
 		Example: `  headroom logon logs --html logons.html
   headroom logon logs --user user1 --home '\\files.example.com\home\user1'
   headroom logon --from rds01.example.com rds02.example.com --since 8h --slowest 5`,

@@ -65,7 +65,7 @@ func TestLogonDiagnosesADeadPrinterAndHomeDrive(t *testing.T) {
 	d.write("log.xml", eventtest.XML(g.Events()...))
 	d.run(0, "logon log.xml --home //"+farmtest.Closed(t)+"/user1 --until 2026-03-02 --csv out.csv",
 		"The printer Reception (from PC1102) in session 2 took 150.0 s and held up 1 more printer",
-		"looks like TCP timeouts", "is dead now", "- Group Policy Drive Maps")
+		"as long as Windows waits", "does not work now", "- Group Policy Drive Maps")
 	d.run(0, "logon log.xml --since 2026-03-02T08:01", "No logons were found")
 	d.run(0, "logon log.xml --since 2026-03-02T09:00 --time-zone Europe/Berlin", "The logon of")
 	d.run(0, "logon log.xml --until 2026-03-01 --time-zone -09:00", "The logon of")

@@ -38,15 +38,17 @@ func newPlan(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "plan INPUT... -o FILE",
 		GroupID: groupChange,
-		Short:   "Plan the waves and moves of a rolling change",
-		Long: `Plan a change of scheduler, host by host, and show it as a runbook. Nothing is changed: apply
-carries the plan out.
+		Short:   "Plan which hosts reboot when, and where their VMs go meanwhile",
+		Long: `Plan how to change the hosts' scheduler, a few hosts at a time. The plan says which hosts reboot
+together, in what is called a wave, and where their VMs go meanwhile. Nothing is changed until you
+give the plan to apply.
 
-By default the plan takes every host that needs the change, in every cluster that is safe while
-rolling. A host that cannot be emptied is skipped, with the VM and the reason.
+By default the plan takes every host that needs the change, in every cluster that has room to do
+without a host during its reboot. If a host cannot be emptied, the plan skips it, and names the VM
+and the reason.
 
-Clusters go in the order of --cluster or of the configuration file, and otherwise the least risky
-first. With --window, the waves are packed into your change windows and given dates.`,
+Clusters go in the order of --cluster or of the configuration file. Otherwise the least risky goes
+first. With --window, each wave gets a date within your change windows.`,
 		Example: `  headroom lab -o estate.zip
   headroom plan estate.zip -o plan.json --html runbook.html
   headroom plan estate.zip -o web.json --cluster web --policy scav2 --parallel 2
@@ -65,13 +67,14 @@ first. With --window, the waves are packed into your change windows and given da
 	o.choice.add(cmd)
 	o.calendar.add(cmd)
 	allow := allowValue{&o.planning}
-	flags.Var(allow, "allow", "also plan clusters that are tight, or that can spare a host only in a window: tight, window; may repeat")
+	flags.Var(allow, "allow", "also plan clusters whose verdict is tight (tight), or that can spare a host only during a change window "+
+		"(window); may repeat")
 	_ = cmd.RegisterFlagCompletionFunc("allow", cobra.FixedCompletions(allow.words(), cobra.ShellCompDirectiveNoFileComp))
 	flags.Var(numberValue[int]{&o.planning.Parallel, 1, estate.MaxHosts}, "parallel",
-		"most hosts of a cluster out at once (default: a quarter, or one where storage or quorum needs that)")
+		"take at most this many hosts of a cluster out at once (default: a quarter, or one if its storage or quorum needs that)")
 	flags.StringArrayVar(&o.planning.LeaveVMs, "leave-vm", nil,
-		"leave VMs that match `PATTERN`, such as 'NTNX-*-CVM', for apply's hooks to stop; may repeat")
-	addChoice(cmd, &o.suppress, "suppress-warning", "hide ESXi's L1TF warning; without --policy, change nothing else", "on", "off")
+		"do not move VMs that match `PATTERN`, such as 'NTNX-*-CVM', because apply's --before-host will stop them; may repeat")
+	addChoice(cmd, &o.suppress, "suppress-warning", "hide or show ESXi's L1TF warning; without --policy, nothing else is changed", "on", "off")
 	flags.StringVar(&o.depot, "depot", "", "upgrade ESXi from the offline depot at `PATH`, as the hosts see it")
 	flags.StringVar(&o.profile, "profile", "", "`NAME` of the depot's image profile")
 	flags.BoolVar(&o.noHardwareWarning, "no-hardware-warning", false, "upgrade although the installer warns that a CPU is near the end of its support")

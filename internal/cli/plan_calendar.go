@@ -21,7 +21,8 @@ type planCalendar struct {
 }
 
 func (c *planCalendar) add(cmd *cobra.Command) {
-	cmd.Flags().Var(&c.windows, "window", "date the waves within this weekly `WINDOW`, such as 'Sat 22:00-06:00', in --time-zone; may repeat")
+	cmd.Flags().Var(&c.windows, "window", "fit the waves into this weekly change `WINDOW`, such as 'Sat 22:00-06:00' in your --time-zone; "+
+		"may repeat")
 	cmd.Flags().StringVar(&c.start, "start", "", "use no window before this `DATE`, such as 2027-03-06 (default: now)")
 }
 

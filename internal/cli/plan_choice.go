@@ -77,7 +77,8 @@ func (a *app) auditHosts(e *estate.Estate, inputs []string, warnings *result.Not
 	if err := a.configureAudit(&auditing, auditInputs{estate: e, estatePaths: inputs}); err != nil {
 		// A waiver may name a machine or a flaw that only an audit is given.
 		auditing.Waivers = nil
-		warnings.Addf(codes.WaiversUnused, "The list of what stays open counts no waiver, because one does not fit these inputs: %v", err)
+		warnings.Addf(codes.WaiversUnused, "Your waivers were ignored in the list of flaws that stay open, because one of them does not "+
+			"fit these inputs: %v", err)
 	}
 	return audit.Run(e, nil, platform.Audit(), auditing)
 }

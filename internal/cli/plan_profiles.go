@@ -24,7 +24,7 @@ func showPlanProfiles(ctx context.Context, a *app, o *planOptions, e *estate.Est
 		}
 	}
 	if len(hosts) == 0 {
-		return usagef("a depot is for ESXi, and none of the chosen hosts runs that")
+		return usagef("--depot upgrades ESXi, and none of the chosen hosts runs ESXi")
 	}
 	profiles, err := a.listProfiles(ctx, o.depot, hosts)
 	if err != nil {

@@ -32,11 +32,12 @@ func newProbe(a *app) *cobra.Command {
 		Use:     "probe HOST...",
 		GroupID: groupTroubleshoot,
 		Short:   "Find out which desktop servers really answer",
-		Long: `Ask every server of a farm, all at once, for its RDP or ICA greeting. A half-dead server answers
-ping and takes the connection, but stays silent. No session is started, and no password is sent.
+		Long: `Find the desktop servers that look alive but take no logons. Such a server answers ping and accepts
+a connection, but never sends the greeting with which RDP or ICA begins. probe asks all the servers
+for that greeting at once. It starts no session, and sends no password.
 
-A HOST is a name, an address or HOST:PORT, or a file with one of these on each line. The --json
-output is an input to drain.`,
+A HOST is a name, an address or HOST:PORT, or a file with one of these on each line. To stop new
+logons on the servers that failed, save the --json output and give it to drain.`,
 		Example: `  headroom probe rds01.example.com rds02.example.com
   headroom probe farm.txt --sessions --json > probe.json
   headroom probe xa07.example.com --apps --broker ddc01.example.com
@@ -45,15 +46,15 @@ output is an input to drain.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return runProbe(cmd, a, o, args) },
 	}
 	flags := cmd.Flags()
-	addChoice(cmd, &o.Protocol, "protocol", "what the servers must speak", probe.Auto, probe.RDP, probe.ICA)
+	addChoice(cmd, &o.Protocol, "protocol", "the protocol that the servers must answer in", probe.Auto, probe.RDP, probe.ICA)
 	flags.Var(numberValue[int]{&o.RDPPort, 1, 65535}, "rdp-port", "the farm's RDP port")
 	flags.Var(numberValue[int]{&o.ICAPort, 1, 65535}, "ica-port", "the farm's ICA port")
 	flags.DurationVar(&o.Timeout, "timeout", 5*time.Second, "wait `DURATION` for a greeting")
 	flags.BoolVar(&o.sessions, "sessions", false, "count sessions, and flag servers far below their peers")
 	flags.BoolVar(&o.apps, "apps", false, "list each Citrix server's published applications")
 	flags.StringVar(&o.broker, "broker", "", "ask this Citrix Delivery Controller, `HOST`, for sessions and applications")
-	flags.StringVar(&o.ica, "ica", "", "write the file that launches `APP` on exactly this server")
-	flags.StringVarP(&o.file, "output", "o", "", "write that file to `FILE`, not HOST.ica")
+	flags.StringVar(&o.ica, "ica", "", "write an .ica file that launches `APP` on this very server")
+	flags.StringVarP(&o.file, "output", "o", "", "write the file of --ica to `FILE` (default: HOST.ica)")
 	o.remote.add(cmd, time.Minute)
 	o.output.addJSON(cmd).addCSV(cmd, "the servers")
 	return cmd

@@ -27,12 +27,13 @@ func newReport(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report INPUT... -o FILE",
 		Short: "Write one page: what is at risk, what closing it costs, and how to roll it out",
-		Long: `Write the whole story as one offline page, to hand to whoever decides. Its first screen says what is
-at risk, what closing it costs, what to do first, and how sure that is. The pages of audit, assess
-and plan follow, with a search for any host or VM. Nothing is changed.
+		Long: `Write one page that you can hand to whoever decides. Its first screen says what is at risk, what
+closing it costs, what to do first, and how sure that is. The details from audit, assess and plan
+follow, with a search for any host or VM. The page works offline, and no host is changed.
 
-An INPUT is a snapshot, an RVTools workbook or CSV folder, CPU history, or a machine's own report.
-Give --config for your prices and waivers.`,
+An INPUT is a snapshot from 'headroom collect', an RVTools or Live Optics export, a file of CPU
+history, or a machine's own report. To include your prices and the risks that you have accepted,
+give --config.`,
 		Example: `  headroom lab --hosts 8 --vms 80 --days 8 -o estate.zip
   headroom report estate.zip -o report.html
   headroom report rvtools.xlsx -o report.html --guest-cost vdi`,

@@ -46,11 +46,11 @@ func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "headroom",
 		Short: "Find out what CPU side-channel mitigations cost, and roll them out safely",
-		Long: `Flaws in many CPUs let one VM read another's data. The mitigations for them can cost a host nothing,
-or half its users. headroom tells you which, on vSphere, Hyper-V, Proxmox VE and libvirt, and rolls
-the change out host by host.
+		Long: `Flaws in many CPUs let one VM read another's data. Closing them can cost a host nothing, or half its
+users. headroom finds out how much it would cost on your hosts, and then rolls the change out host
+by host. It works with vSphere, Hyper-V, Proxmox VE and libvirt.
 
-Only apply and drain change anything, and only after you confirm.`,
+Only apply and drain change your servers, and only after you confirm.`,
 		Example:       "  headroom demo\n  headroom report rvtools.xlsx -o report.html",
 		Version:       version(),
 		SilenceErrors: true,

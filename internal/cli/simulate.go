@@ -35,11 +35,12 @@ func newSimulate(a *app) *cobra.Command {
 		Use:     "simulate [INPUT...]",
 		GroupID: groupDecide,
 		Short:   "Simulate one host's VMs under each scheduler, and find the best VM layout",
-		Long: `Simulate one host under each scheduler: the capacity that it keeps, how long vCPUs wait, and how
-far response times stretch. Describe the host with --cores and --vms, or name one in an INPUT with
---host to use its real VMs and their peak.
+		Long: `Simulate one host under each scheduler. The result shows how much capacity the host keeps, how long
+its vCPUs wait, and how much slower its VMs respond. Describe a host with --cores and --vms, or give
+an INPUT and --host to use a real host's VMs and their peak load.
 
-With --sweep, try other numbers and widths of VMs, and recommend a layout.`,
+With --sweep, simulate also tries more or fewer VMs with more or fewer vCPUs, and recommends the
+layout that carries the most work.`,
 		Example: `  headroom simulate --cores 32 --vms 8x8 --workload rdsh
   headroom simulate --cores 24 --vms 150x2 --workload vdi --guest-cost vdi --html simulate.html
   headroom simulate --cores 32 --vms 8x8 --workload rdsh --sweep --users-now 180 --users-total 2000
@@ -51,19 +52,19 @@ With --sweep, try other numbers and widths of VMs, and recommend a layout.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.host, "host", "", "`NAME` or id of the host in the INPUT")
 	flags.Var(numberValue[int]{&o.cores, 1, sim.MaxCores}, "cores", "physical cores of the host")
-	flags.StringArrayVar(&o.vms, "vms", nil, "`LIST` of COUNTxVCPUS, such as 8x8 or 2x16,20x4")
-	addChoice(cmd, &o.platform, "platform", "whose schedulers to simulate", estate.VSphere, estate.HyperV, estate.Libvirt, estate.Proxmox)
+	flags.StringArrayVar(&o.vms, "vms", nil, "the host's VMs, as a `LIST` such as 2x16,20x4 for two VMs of 16 vCPUs and twenty of 4")
+	addChoice(cmd, &o.platform, "platform", "the platform whose schedulers to simulate", estate.VSphere, estate.HyperV, estate.Libvirt, estate.Proxmox)
 	addChoice(cmd, &o.Workload, "workload", "what the VMs do", sim.Workloads...)
 	o.guestCost = addGuestCost(cmd, &o.GuestCost)
-	flags.Var(numberValue[float64]{&o.Threshold, 1.2, 5}, "threshold", "stretch of response time at which a host is full")
+	flags.Var(numberValue[float64]{&o.Threshold, 1.2, 5}, "threshold", "count the host as full when responses take this many times as long")
 	flags.Var(percentValue{&o.Load}, "load",
 		"share of today's capacity to simulate (default: the peak, or 70%)")
 	flags.BoolVar(&o.Sweep, "sweep", false, "try other layouts, and recommend one")
 	flags.Var(numberValue[int]{&o.usersNow, 1, mostUsers}, "users-now",
-		"users on a full host today or, with --host, on that host at its peak")
-	flags.Var(numberValue[int]{&o.usersTotal, 1, mostUsers}, "users-total", "users to find hosts for")
-	flags.Uint64Var(&o.Seed, "seed", o.Seed, "number `N` that decides every random choice")
-	flags.Var(numberValue[int]{&o.Seeds, 2, 100}, "seeds", "repetitions behind each interval")
+		"number of users that fill a host today; with --host, the users on that host at its peak")
+	flags.Var(numberValue[int]{&o.usersTotal, 1, mostUsers}, "users-total", "work out how many hosts this number of users needs")
+	flags.Uint64Var(&o.Seed, "seed", o.Seed, "seed `N` for the random choices; the same seed gives the same result")
+	flags.Var(numberValue[int]{&o.Seeds, 2, 100}, "seeds", "how many times to repeat each simulation")
 	o.inputs.add(cmd)
 	o.output.addJSON(cmd).addHTML(cmd).addCSV(cmd, "the schedulers and layouts")
 	for _, typed := range []string{"cores", "vms", "platform"} {
@@ -138,7 +139,7 @@ func (o simulateOptions) typedHost() (host sim.Host, err error) {
 	layout := strings.Join(o.vms, ",")
 	if len(o.vms) == 0 {
 		layout = sim.UsualLayout(o.Workload, o.cores)
-		host.Doubts.Addf(codes.AssumedLayout, "Today's VMs are taken to be %s. Give yours with --vms.", layout)
+		host.Doubts.Addf(codes.AssumedLayout, "The host's VMs were not given, so %s is assumed. Give yours with --vms.", layout)
 	}
 	if host.VMs, err = sim.ParseLayout(layout); err == nil {
 		err = host.Check()

@@ -15,10 +15,13 @@ import (
 )
 
 // vcenterAccessHelp ends the help of every command that logs in to vCenter.
-const vcenterAccessHelp = `The login comes from GOVC_URL, GOVC_USERNAME and GOVC_PASSWORD, as for govc; without a password,
-headroom asks on the terminal. Certificates are verified: GOVC_TLS_CA_CERTS names your certificate
-authority's PEM file, GOVC_TLS_KNOWN_HOSTS a file of thumbprints, and GOVC_INSECURE=true skips it.
-For several vCenters, each with its own account, list them under servers in the file of --config.`
+const vcenterAccessHelp = `vCenter's address and login come from GOVC_URL, GOVC_USERNAME and GOVC_PASSWORD. Without a password,
+headroom asks for it. If you have several vCenters with different accounts, list them under servers
+in the file of --config.
+
+headroom checks vCenter's certificate. To trust it, name your certificate authority's PEM file in
+GOVC_TLS_CA_CERTS, or a file of thumbprints in GOVC_TLS_KNOWN_HOSTS. GOVC_INSECURE=true skips the
+check.`
 
 // vcenterAddresses gives the addresses that were typed, or else those of the configuration file, or
 // else "" for GOVC_URL. If the file lists all the sources that a command needs, it gives only those.

@@ -30,17 +30,17 @@ func newVerify(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify BEFORE AFTER",
 		Short: "Find what a change really cost, and whether the forecast held",
-		Long: `Find what a change really cost, from a snapshot taken before it and one taken about a week after.
+		Long: `Find out what a change really cost. Give a snapshot from before the change and one from about a week
+after it. verify says how much capacity the changed hosts lost, and compares each host's load with
+its forecast. It allows for VMs that moved, and for any change in demand on the hosts that were left
+alone. With --plan, it also checks each host's peak against the figure that the plan was approved
+with.
 
-verify gives the capacity that the changed hosts lost, and sets each one's load against its
-forecast. It allows for VMs that moved, and for the trend on hosts that did not change. With
---plan, it also checks each host's peak against the load that the plan was approved with.
+It then prints the values of --yield and --guest-cost that match your hosts, or says why it could
+not measure them. Give those to assess for a closer forecast of the hosts that are still to come.
 
-It then prints the --yield and --guest-cost that fit this estate, to give to assess for the hosts
-still to come, or says why the data cannot tell them.
-
-A host counts as changed if its scheduler, build or CPU features did. Snapshots do not show guest
-patches, so name the hosts of patched guests with --changed.`,
+A host counts as changed if its scheduler, build or CPU features changed. Snapshots do not show
+patches inside VMs, so if you patched those, name their hosts with --changed.`,
 		Example: `  headroom lab --days 14 -o before.zip
   headroom lab --week-later -o after.zip
   headroom verify before.zip after.zip --html verify.html`,
@@ -53,9 +53,9 @@ patches, so name the hosts of patched guests with --changed.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.plan, "plan", "", "check the figures that were approved in the plan `FILE`")
 	flags.StringArrayVar(&o.changed, "changed", nil, "count the host or cluster of this `NAME` as changed; may repeat")
-	flags.BoolVar(&o.verify.SchedulerOnly, "scheduler-only", false, "nothing was patched, so fit only the yield, and more closely")
-	flags.Var(numberValue[int]{&o.verify.Days, 1, 28}, "days", "use only this many of AFTER's last days (default: since the change)")
-	flags.Var(numberValue[float64]{&o.yield, 1, 2}, "yield", "the forecast's work of a core with both threads busy (default: a range)")
+	flags.BoolVar(&o.verify.SchedulerOnly, "scheduler-only", false, "only the scheduler changed, which lets verify measure the yield more closely")
+	flags.Var(numberValue[int]{&o.verify.Days, 1, 28}, "days", "use only the last so many days of AFTER (default: all since the change)")
+	flags.Var(numberValue[float64]{&o.yield, 1, 2}, "yield", "the --yield that you gave to assess for the forecast (default: a range)")
 	o.guestCost = addGuestCost(cmd, &o.verify.GuestCost)
 	flags.StringArrayVar(&o.clusters, "cluster", nil, "only the changed hosts in the cluster of this `NAME`; may repeat")
 	flags.StringArrayVar(&o.hosts, "host", nil, "only the changed host of this `NAME`; may repeat")

@@ -1,6 +1,6 @@
 package codes
 
-// Codes of KVM hosts and their guests.
+// Codes from KVM hosts and their guests.
 const (
 	// CPUFlagsMissing means that a KVM guest's CPU model lacks mitigation flags that its host could give it.
 	CPUFlagsMissing = "cpu-flags-missing"

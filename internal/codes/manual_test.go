@@ -49,7 +49,8 @@ func declarations(t *testing.T) (all []declaration) {
 				if !ok || d.area == "" {
 					t.Fatalf("%s: %s needs the comment \"// %[2]s means that ...\", in a block with a comment such as \"// Codes from plan.\"", path, d.name)
 				}
-				if first, _, _ := strings.Cut(meaning, " "); first == strings.ToLower(first) && first != "esxcli" && first != "headroom" {
+				programs := []string{"esxcli", "headroom", "libvirt", "node_exporter"}
+				if first, _, _ := strings.Cut(meaning, " "); first == strings.ToLower(first) && !slices.Contains(programs, first) {
 					meaning = strings.ToUpper(meaning[:1]) + meaning[1:]
 				}
 				d.meaning = meaning

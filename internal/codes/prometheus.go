@@ -1,6 +1,6 @@
 package codes
 
-// The codes of collect prometheus.
+// Codes from collect prometheus.
 const (
 	// CollectorOff means that node_exporter runs without a collector that would describe a host's processor or vulnerabilities.
 	CollectorOff = "collector-off"

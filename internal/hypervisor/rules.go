@@ -80,7 +80,7 @@ type Quorum struct {
 
 // Majority is the Quorum of a cluster that stops unless more than half of its hosts are up.
 func Majority(hosts int) Quorum {
-	return Quorum{Usual: 1, Most: max((hosts-1)/2, 1), Why: "more would risk the cluster's quorum"}
+	return Quorum{Usual: 1, Most: max((hosts-1)/2, 1), Why: "with more hosts out, the cluster could lose its quorum"}
 }
 
 // TooWide reports whether the VM has more vCPUs than the host would have processors for it.

@@ -47,7 +47,7 @@ func whyReplaced(used, replaced *inventory, byName bool) string {
 		why = used.path + " was used in place of the other, which has no date."
 	}
 	if byName {
-		why += " The hosts were matched only by name and cores: if these are two estates, run the command once for each"
+		why += " The hosts were matched only by their names and numbers of cores. If these are two estates, run the command once for each"
 	}
 	return why
 }

@@ -54,7 +54,7 @@ func period(from, to *time.Time) string {
 func (d Dates) String() string {
 	inventory, history := "The inventory has no date", "there is no history"
 	if d.InventoryTo != nil {
-		inventory = "The inventory is of " + period(d.InventoryFrom, d.InventoryTo)
+		inventory = "The inventory dates from " + period(d.InventoryFrom, d.InventoryTo)
 	}
 	if d.HistoryTo != nil {
 		history = "the history covers " + period(d.HistoryFrom, d.HistoryTo)
@@ -69,7 +69,7 @@ func (d Dates) Old(now time.Time) string {
 	for _, input := range []struct {
 		name string
 		at   *time.Time
-	}{{"inventory is of", d.InventoryTo}, {"history ends on", d.HistoryTo}} {
+	}{{"inventory dates from", d.InventoryTo}, {"history ends on", d.HistoryTo}} {
 		if input.at != nil && now.Sub(*input.at) > most {
 			return fmt.Sprintf("The %s %s, %s ago. The estate may have changed since: collect again before you act.",
 				input.name, Day(*input.at), Count(int(now.Sub(*input.at).Hours()/24), "day"))

@@ -203,7 +203,7 @@ func TestSoak(t *testing.T) {
 		for vm := range 3 {
 			s.powerOff(vm + 1)
 		}
-		s.mustFail("nothing to soak", soak)
+		s.mustFail("no load to watch", soak)
 	})
 }
 

@@ -108,7 +108,7 @@ func (h *hostRun) finish(ctx context.Context) error {
 	e := h.entry(ActionHost)
 	if h.change.Reboot && h.host.Maintenance {
 		e.Message = "left in maintenance, which someone else began"
-		h.warnf(codes.FoundInMaintenance, "%s is changed, and still in maintenance: someone else began that, so it is theirs to end.", h.host.Name)
+		h.warnf(codes.FoundInMaintenance, "%s is changed, but was left in maintenance, because someone else put it there.", h.host.Name)
 	}
 	return h.end(e, nil)
 }

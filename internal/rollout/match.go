@@ -45,12 +45,12 @@ func sameHost(was, now *estate.Host, p *plan.Plan, live *estate.Estate) error {
 	case now == nil && p.RealIDs:
 		return fmt.Errorf("%s has no host %s with the id %s", sourceNames(live), was.Name, was.ID)
 	case now == nil:
-		return fmt.Errorf("it knows hosts by name, and %s has no host, or several, called %s in a cluster "+
-			"of the same name", sourceNames(live), was.Name)
+		return fmt.Errorf("the plan has no ids and must find hosts by name, but %s has no host, or several, called %s in a cluster of the "+
+			"same name", sourceNames(live), was.Name)
 	case uuid.MatchString(was.SourceID) && !strings.EqualFold(was.SourceID, now.SourceID):
 		return fmt.Errorf("host %s was under the server %s, and is under %s", was.Name, was.SourceID, now.SourceID)
 	case was.Cores > 0 && now.Cores > 0 && was.Cores != now.Cores:
-		return fmt.Errorf("host %s had %d cores, and has %d", was.Name, was.Cores, now.Cores)
+		return fmt.Errorf("host %s had %d cores when the plan was made, and has %d now", was.Name, was.Cores, now.Cores)
 	}
 	return nil
 }

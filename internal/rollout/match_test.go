@@ -52,13 +52,13 @@ func TestAPlanFromAnExportMeetsTheRealSettings(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, change := range map[string]func(*estate.Estate){
-		"no host, or several, called ESX1": func(e *estate.Estate) { e.Hosts[1].Name = "esx1" },
-		"no host, or several, called ESX":  func(e *estate.Estate) { e.Clusters[0].Name = "test" },
-		"had 28 cores, and has 14":         func(e *estate.Estate) { e.Hosts[1].Cores = 14 },
-		"has no setting":                   func(e *estate.Estate) { delete(e.Hosts[2].Options, vsphererules.OptionIntraVM) },
-		"it would boot into smt-off":       func(e *estate.Estate) { e.Hosts[2].Options[vsphererules.OptionHyperthreading] = "false" },
-		"Auto Deploy":                      func(e *estate.Estate) { e.Hosts[2].Stateless = true },
-		"boot time cannot be read":         func(e *estate.Estate) { e.Hosts[2].BootTime = time.Time{} },
+		"no host, or several, called ESX1":                func(e *estate.Estate) { e.Hosts[1].Name = "esx1" },
+		"no host, or several, called ESX":                 func(e *estate.Estate) { e.Clusters[0].Name = "test" },
+		"had 28 cores when the plan was made, and has 14": func(e *estate.Estate) { e.Hosts[1].Cores = 14 },
+		"has no setting":                                  func(e *estate.Estate) { delete(e.Hosts[2].Options, vsphererules.OptionIntraVM) },
+		"it would boot into smt-off":                      func(e *estate.Estate) { e.Hosts[2].Options[vsphererules.OptionHyperthreading] = "false" },
+		"Auto Deploy":                                     func(e *estate.Estate) { e.Hosts[2].Stateless = true },
+		"boot time cannot be read":                        func(e *estate.Estate) { e.Hosts[2].BootTime = time.Time{} },
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()

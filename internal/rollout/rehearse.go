@@ -48,7 +48,7 @@ func Rehearse(ctx context.Context, p *plan.Plan, twin Twin, opts Options) (*Resu
 	}
 	res := r.Result()
 	if res.Rehearsal = true; len(stopped) > 0 {
-		res.Warnings.Addf(codes.AssumedStopped, "The rehearsal takes it that you, or your hooks, stop %s.", result.Some(stopped))
+		res.Warnings.Addf(codes.AssumedStopped, "The rehearsal assumes that you, or your hooks, stop %s.", result.Some(stopped))
 	}
 	return res, err
 }

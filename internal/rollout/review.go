@@ -115,8 +115,8 @@ func (r *Rollout) warnOfSecondReboots() {
 		}
 	}
 	if len(twice) > 0 {
-		r.warnf(codes.SecondReboot, "The setting for the new scheduler exists only once the new build runs, so %s must "+
-			"reboot twice in one spell of maintenance.", result.Some(twice))
+		r.warnf(codes.SecondReboot, "The setting for the new scheduler exists only once the new build runs, so %s must reboot twice before "+
+			"leaving maintenance.", result.Some(twice))
 	}
 }
 

@@ -112,7 +112,7 @@ func (h *hostRun) readCanary(ctx context.Context, boot *Boot) (load, forecast fl
 	case boot.IsNew(now):
 		return 0, 0, errors.New("it has restarted during the soak")
 	case !slices.ContainsFunc(vms, func(vm *estate.VM) bool { return !vm.Agent }):
-		return 0, 0, errors.New("it runs no VM, so there is nothing to soak: move some onto it")
+		return 0, 0, errors.New("it runs no VM, so there is no load to watch: move some VMs onto it")
 	case size.NowMHz == 0:
 		return 0, 0, errors.New("the plan has no forecast for it")
 	case now.Usage == nil:

@@ -96,7 +96,7 @@ func (o *Obstacle) addTies(v *VM) {
 		if tie.Detail != "" {
 			why += " (" + tie.Detail + ")"
 		}
-		o.add(v, codes.Pinned, "VM %s cannot migrate: %s. Mend that, shut it down, or name it with --leave-vm.", v.Name, why)
+		o.add(v, codes.Pinned, "VM %s cannot migrate: %s. Remove that obstacle, shut the VM down, or name it with --leave-vm.", v.Name, why)
 	}
 }
 

@@ -73,8 +73,8 @@ func (c *Cluster) cannotCarryPeak() *Obstacle {
 func (c *Cluster) leftOverLimit(found map[*Host]float64) *Obstacle {
 	for _, h := range c.Hosts {
 		if h.Counts() && c.OverLimit(h) && h.used.workMHz > found[h]*(1+slack) {
-			return Obstaclef(codes.CPUShort, "Between windows, no way was found to spread the VMs so that %s stays within the "+
-				"limit at the weekly peak.", h.Name)
+			return Obstaclef(codes.CPUShort, "The cluster must carry its weekly peak between change windows, and no way was found to "+
+				"spread the VMs so that %s then stays within the limit.", h.Name)
 		}
 	}
 	return nil

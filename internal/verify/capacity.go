@@ -50,7 +50,7 @@ func spanLoss(f Fit, accepted []trial, changed []*host, excess func(trial) findi
 	if f.Yield.Value != nil || high-low <= widestLoss {
 		e.Value = new(lostAt(nearest(accepted, *cmp.Or(f.Yield.Value, &usualYield))).Mid)
 	} else {
-		e.Reasons.Addf(codes.TooNoisy, "It depends on the yield, which this data cannot tell.")
+		e.Reasons.Addf(codes.TooNoisy, "It depends on how much hyper-threading gains these hosts, which could not be measured.")
 	}
 	return e
 }

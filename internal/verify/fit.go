@@ -72,8 +72,8 @@ func (s *study) fit(work *ledger, changed, controls []*host) (f Fit, lost Loss) 
 		f.Yield.Reasons.Addf(codes.SameScheduler, "No host changed its scheduler, and only such a change shows what hyper-threading gains.")
 		acceptAll(trials)
 	case best.misfit > 1:
-		f.Yield.Reasons.Addf(codes.NoFit, "No yield from 1 to 2 explains the load. Something else changed too, "+
-			"or the model does not suit this workload.")
+		f.Yield.Reasons.Addf(codes.NoFit, "No possible gain from hyper-threading (a yield from 1 to 2) explains the load. Something else "+
+			"changed too, or the model does not suit this workload.")
 		acceptAll(trials)
 	default:
 		for i := range trials {
@@ -89,8 +89,8 @@ func (s *study) fit(work *ledger, changed, controls []*host) (f Fit, lost Loss) 
 	}
 	if ranFull(changed) && worseWhenBusy(busy, trials) {
 		var why result.Notes
-		why.Addf(codes.Saturated, "The changed hosts ran full in busy hours, with more work than their quiet hours "+
-			"explain. A fit to the quiet hours would understate the cost.")
+		why.Addf(codes.Saturated, "The changed hosts ran full in busy hours, with more work than their quiet hours explain. A figure based "+
+			"on the quiet hours would understate the cost.")
 		return untold(why, busy, changed)
 	}
 	if f.Yield.Value != nil {

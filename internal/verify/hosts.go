@@ -128,7 +128,7 @@ func (s *study) assignRoles() {
 		case !was.InService() || !is.InService():
 			h.leaveOut(codes.OutOfService, "It was disconnected or in maintenance in one of the snapshots.")
 		case was.Cores != is.Cores:
-			h.leaveOut(codes.HardwareChanged, "It had %d cores and has %d.", was.Cores, is.Cores)
+			h.leaveOut(codes.HardwareChanged, "It had %d cores before, and has %d now.", was.Cores, is.Cores)
 		case h.SchedulerBefore.Isolates() && h.Scheduler == estate.UnknownScheduler:
 			h.leaveOut(codes.UnknownScheduler, "The later snapshot does not say which scheduler it runs.")
 		}
@@ -144,7 +144,7 @@ func (h *host) noteChanges(named bool) {
 		h.Reasons.Addf(codes.BuildChanged, "It went from build %d to %d.", was.Build, is.Build)
 	}
 	if featuresDiffer(was.Features, is.Features) {
-		h.Reasons.Addf(codes.FeaturesChanged, "It offers its VMs other speculation controls than before.")
+		h.Reasons.Addf(codes.FeaturesChanged, "The CPU features for mitigations that it offers its VMs have changed.")
 	}
 	if named {
 		h.Reasons.Addf(codes.Named, "It was named with --changed.")
@@ -205,6 +205,6 @@ func (s *study) chooseControls() {
 		}
 	}
 	for _, h := range far {
-		h.leaveOut(codes.OtherCluster, "The changed hosts have controls in their own clusters.")
+		h.leaveOut(codes.OtherCluster, "It is not needed for comparison, because the changed hosts have unchanged ones in their own clusters.")
 	}
 }

@@ -280,7 +280,7 @@ func TestRefuses(t *testing.T) {
 		"at the same moment":              {before, before},
 		"no host in common":               {before, stranger},
 		"after has no CPU history":        {before, bare},
-		"share under 12 hours":            {after, undated},
+		"has under 12 hours":              {after, undated},
 	} {
 		if _, err := verify.Run(context.Background(), pair[0], pair[1], verify.Options{Rules: platform.Rules}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

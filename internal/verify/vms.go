@@ -58,8 +58,8 @@ func (s *study) pairVMs() {
 		}
 	}
 	if patched > 0 {
-		s.Warnings.Addf(codes.ControlsPatched, "The speculation controls changed in %s on control hosts. "+
-			"What that costs is missing from the guest cost.", result.Count(patched, "VM"))
+		s.Warnings.Addf(codes.ControlsPatched, "The CPU features for mitigations changed in %s on the unchanged hosts. What that costs is "+
+			"missing from the guest cost.", result.Count(patched, "VM"))
 	}
 }
 
@@ -154,8 +154,8 @@ func (s *study) allowForVMs(h *host) error {
 	case 10*guessedVCPUs > vcpus:
 		h.leaveOut(codes.NoVMHistory, "VMs with no history of their own came or went, and make up over a tenth of its vCPUs.")
 	case len(h.slots) < slotsPerDay/2:
-		h.leaveOut(codes.TooShort, "Its two periods share under 12 hours of the week. Each period starts at the host's "+
-			"last boot, and the later one after the earlier snapshot: collect again in a week.")
+		h.leaveOut(codes.TooShort, "Its history from before and after the change has under 12 hours of the week in common. Only the time "+
+			"since its last boot counts, and for the later snapshot only the time since the earlier one. Collect again in a week.")
 	}
 	return nil
 }

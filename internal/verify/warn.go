@@ -17,15 +17,15 @@ func (s *study) warn() {
 	}
 	switch d := s.ControlDrift; {
 	case d == nil:
-		s.Warnings.Addf(codes.NoControl, "No unchanged host can serve as a control, so any change in demand between the "+
-			"periods counts as a cost of the change.")
+		s.Warnings.Addf(codes.NoControl, "There is no unchanged host to compare with, so any growth in demand between the snapshots counts "+
+			"as a cost of the change.")
 	case d.Proven() && *d.Value > 0:
-		s.Warnings.Addf(codes.ControlsGrew, "The control hosts' work grew by %s, which is taken for demand. If guest patches "+
-			"reached them too, add that to the guest cost.", result.Percent(*d.Value))
+		s.Warnings.Addf(codes.ControlsGrew, "The work on the unchanged hosts grew by %s, which is taken as growth in demand. If guest "+
+			"patches reached them too, add that to the guest cost.", result.Percent(*d.Value))
 	}
 	if len(s.having(Changed)) < leastHosts && len(s.having(Control)) < leastHosts {
 		s.Warnings.Addf(codes.FewHosts, "There are too few hosts to show how much hosts differ, so the intervals cover only the "+
-			"differences between days, and may be too narrow. Change more hosts, or keep more as controls.")
+			"differences between days, and may be too narrow. Change more hosts, or keep more unchanged to compare with.")
 	}
 	if lost := names(LeftOut, func(h *host) bool { return !h.Reasons.Has(codes.NotChosen) && !h.Reasons.Has(codes.OtherCluster) }); len(lost) > 0 {
 		s.Warnings.Addf(codes.LeftOut, "%s could not be compared: %s.", result.Count(len(lost), "host"), result.Some(lost))
@@ -39,9 +39,9 @@ func (s *study) warn() {
 			"busiest hours.", result.Count(len(short), "changed host"))
 	}
 	if inexact := names(Changed, func(h *host) bool { return !h.exact && h.gainLost() != 0 }); len(inexact) > 0 {
-		s.Warnings.Addf(codes.OneCounter, "The history of %s lacks thread or core utilisation, so the load rests on what the "+
-			"model takes the remaining counter to mean. The fitted yield is then right for assess on the same kind of history, "+
-			"but is no measurement of the processor.",
+		s.Warnings.Addf(codes.OneCounter, "The history of %s lacks thread or core utilisation, so the load is estimated from the one "+
+			"counter that it has. You can give the yield to assess with the same kind of history, but it does not measure the "+
+			"processor itself.",
 			result.Count(len(inexact), "changed host"))
 	}
 }

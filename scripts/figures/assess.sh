@@ -8,7 +8,7 @@ for hosts in 250 2500; do
 done
 timed "assess --html, 2500 hosts" "$HEADROOM" assess "$scratch/estate.zip" --html "$scratch/report.html"
 du -h "$scratch/estate.zip" "$scratch/report.html"
-go test ./internal/assess -run '^$' -bench Snapshot/hosts=2500 -benchtime 1x | grep ^Benchmark
+go test ./internal/assess -run '^$' -bench Snapshot/hosts=2500 -benchtime 5x | grep ^Benchmark
 
 python3 - "$scratch" <<'PY'
 import sys, time, zipfile

@@ -36,8 +36,8 @@ func (h *harvest) account(f feed, p *pager, store *samples.Store, fromSec, toSec
 	}
 	what := fmt.Sprintf("%s: %s", h.client.Name, cmp.Or(f.metric, "the query"))
 	if p.lostSec > 0 {
-		h.warnings.Addf(codes.HistoryPartial, "%s: the server gave no whole answer for %s, the first from %s (%s). That time is a gap "+
-			"in the history. Collect again to fill it in.", what, result.Count(int((p.lostSec+hourSec-1)/hourSec), "hour"), p.firstLost.Format(minute), p.why)
+		h.warnings.Addf(codes.HistoryPartial, "%s: the server failed or answered only in part for %s, starting at %s (%s). That time is a "+
+			"gap in the history. Collect again to fill it in.", what, result.Count(int((p.lostSec+hourSec-1)/hourSec), "hour"), p.firstLost.Format(minute), p.why)
 	}
 	// The counters of one exporter have the same gaps, which are told once.
 	told := slices.ContainsFunc(h.used, func(u Used) bool { return u.Exporter == f.exporter && u.Hosts >= used.Hosts })
@@ -46,8 +46,8 @@ func (h *harvest) account(f feed, p *pager, store *samples.Store, fromSec, toSec
 			"They are gaps, not idle time, and a peak at those times would not be seen.", what, result.Count(int(missing), "sample"), result.Some(gappy))
 	}
 	if slices.Sort(late); len(late) > 0 && !told {
-		h.warnings.Addf(codes.ShortRetention, "%s reaches back as little as %.1f of the %d days asked for, for %s. "+
-			"Prometheus keeps 15 days unless --storage.tsdb.retention.time says more.", what,
+		h.warnings.Addf(codes.ShortRetention, "%s has as little as %.1f of the %d days that were asked for, on %s. Prometheus keeps 15 "+
+			"days unless --storage.tsdb.retention.time says more.", what,
 			h.Until.Sub(time.Unix(latestStart, 0)).Hours()/24, h.Days, result.Some(late))
 	}
 	if used.Hosts+used.VMs > 0 {

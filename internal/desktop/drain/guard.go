@@ -93,12 +93,13 @@ func Guard(hosts []string, members []Member) error {
 			if name != "" {
 				what = "the delivery group " + name
 			}
-			return fmt.Errorf("this would leave most of %s without new logons: %s of %s, with %s drained before",
+			return fmt.Errorf("this would leave most of %s without new logons: %s of %s, with %s already drained",
 				what, result.Number(g.drained+g.asked), result.Count(g.size, "server"), result.Number(g.drained))
 		}
 	}
 	if blind := len(slices.DeleteFunc(slices.Clone(hosts), func(h string) bool { return hasMember(members, h) })); blind > MostBlind {
-		return fmt.Errorf("%s may be most of a farm whose size is not known: name all its servers with --farm, or give --broker",
+		return fmt.Errorf("headroom does not know how large the farm is, so %s may be most of it: name all its servers with --farm, or "+
+			"give --broker",
 			result.Count(blind, "server"))
 	}
 	return nil

@@ -23,7 +23,7 @@ func TestGuard(t *testing.T) {
 	}{
 		"half":                    {"a b", ProbedMembers(four, nil), ""},
 		"most":                    {"a B c", ProbedMembers(four, nil), "3 of 4 servers"},
-		"one by one":              {"c", ProbedMembers(four, []journal.Entry{did(actionDrain, "a"), did(actionDrain, "b")}), "2 drained before"},
+		"one by one":              {"c", ProbedMembers(four, []journal.Entry{did(actionDrain, "a"), did(actionDrain, "b")}), "2 already drained"},
 		"after an undo":           {"c", ProbedMembers(four, []journal.Entry{did(actionDrain, "a"), did(actionDrain, "b"), did(actionUndo, "a")}), ""},
 		"one name, three domains": {"a.east a.west a.north", ProbedMembers(domains, nil), "3 of 5 servers"},
 		"most of its group":       {"a", groups, "delivery group x"},

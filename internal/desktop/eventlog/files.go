@@ -72,7 +72,7 @@ func (r *Reader) ReadPaths(ctx context.Context, paths []string, progress func(do
 		return fmt.Errorf("%s: no event logs there: copy them from C:\\Windows\\System32\\winevt\\Logs", result.Some(paths))
 	}
 	if len(skipped) > 0 {
-		r.Warnings.Addf(codes.NotALog, "Passed over what is not an event log: %s.", result.Some(skipped))
+		r.Warnings.Addf(codes.NotALog, "Left out these files, which are not event logs: %s.", result.Some(skipped))
 	}
 	return nil
 }

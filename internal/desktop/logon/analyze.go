@@ -30,7 +30,7 @@ func (c *Collector) Analyze(o Options) *Result {
 	}
 	slices.SortStableFunc(r.Logons, func(a, b Logon) int { return a.Start.Compare(b.Start) })
 	if o.Slowest > 0 && o.Slowest < len(r.Logons) {
-		r.Warnings.Addf(codes.SlowestOnly, "These are the slowest %s of %s logons, and the medians are theirs alone.",
+		r.Warnings.Addf(codes.SlowestOnly, "These are the slowest %s of %s logons. The medians cover only those that are shown.",
 			result.Number(o.Slowest), result.Number(len(r.Logons)))
 	}
 	if o.Slowest > 0 {
@@ -74,7 +74,8 @@ func (r *Result) addMachine(m *machine, o Options) {
 	if onlySecurity {
 		warn(kept, codes.OnlySecurity, "logon", "%s may include unlocks and reconnections, which the Security log alone cannot tell apart. Add the other logs.")
 	}
-	warn(unaudited, codes.NoStart, "logon", "no start event, and so no total, for %s. Add a Security log that reaches back far enough.")
+	warn(unaudited, codes.NoStart, "logon", "the logs lack the start of %s, so the total time is unknown. Add a Security log that reaches "+
+		"back far enough.")
 	warn(ambiguous, codes.Ambiguous, "logon", "%s overlapped another by the same user. Phases that could belong to either are left out.")
 	warn(j.strays[printers], codes.Unmatched, "printer", "left out %s whose events name no session, client or user that was logging on.")
 	warn(j.strays[groupPolicy]+j.strays[logonScripts]+j.strays[citrixProfile], codes.Unmatched, "phase",

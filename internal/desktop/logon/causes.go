@@ -43,7 +43,7 @@ func causes(l Logon) result.Notes {
 	var d diagnosis
 	for k, p := range l.Phases {
 		if gap := orZero(p.GapBeforeMS); gap >= slowPhaseMS {
-			d.addf(gap, codes.LongGap, "%s before %s lies in no recorded phase; headroom events shows what was logged then.", Duration(gap), p.Name)
+			d.addf(gap, codes.LongGap, "No recorded phase explains the %s before %s. 'headroom events' shows what was logged then.", Duration(gap), p.Name)
 		}
 		// Policy and scripts that began after the logon had ended kept nobody waiting. A printer did.
 		if l.TotalMS == nil || orZero(p.OffsetMS) <= *l.TotalMS || kind(k) == printers {
@@ -67,11 +67,11 @@ func (d *diagnosis) phase(k kind, p Phase) {
 		d.slowParts(p.Parts, codes.SlowExtension, "Group Policy extension")
 	case k == logonScripts && took >= slowPartMS:
 		if d.slowParts(p.Parts, codes.SlowScript, "logon script"); len(*d) == before {
-			d.addf(took, codes.SlowScript, "Logon scripts took %s; gpresult /h lists them.", Duration(took))
+			d.addf(took, codes.SlowScript, "Logon scripts took %s. To list them, run 'gpresult /h'.", Duration(took))
 		}
 	case k == profile && likeTCPTimeouts(took):
-		d.addf(took, codes.TCPTimeouts, "The profile took %s, which looks like TCP timeouts: "+
-			"the server of the home directory or roaming profile may resolve but not answer.", Duration(took))
+		d.addf(took, codes.TCPTimeouts, "The profile took %s, which is about as long as Windows waits for a server that does not answer. "+
+			"Check the server of the home directory or roaming profile.", Duration(took))
 	}
 	if len(*d) == before && took >= slowPhaseMS {
 		d.addf(took, codes.SlowPhase, "The %s phase took %s.", p.Name, Duration(took))
@@ -92,7 +92,7 @@ func (d *diagnosis) printers(parts []Part) {
 	for i, p := range parts {
 		took, verb, rest := orZero(p.MS), "took", parts[i+1:]
 		if p.MS == nil && len(rest) > 0 {
-			took, verb = *rest[0].OffsetMS-*p.OffsetMS, "never appeared, was waited on for"
+			took, verb = *rest[0].OffsetMS-*p.OffsetMS, "never appeared, and kept Windows waiting for"
 		}
 		if took < slowPartMS {
 			continue

@@ -76,7 +76,7 @@ func (r *Result) blame(h Home) {
 				at = len(l.Causes)
 			}
 			l.Causes = slices.Insert(l.Causes, at, result.Note{Code: codes.DeadHome, Message: fmt.Sprintf(
-				"The home directory %s is dead now (%s). Windows counts the wait for it as profile time.", h.Path, h.Detail)})
+				"The home directory %s does not work now (%s). Windows counts the wait for it as profile time.", h.Path, h.Detail)})
 		}
 	}
 }

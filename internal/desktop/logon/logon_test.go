@@ -168,12 +168,12 @@ func TestDeadPrinterAndDeadHomeDrive(t *testing.T) {
 
 func TestCauses(t *testing.T) {
 	for want, change := range map[string]func(*eventtest.Logon){
-		"extension Registry took 8.0 s":              func(g *eventtest.Logon) { g.Extensions[0].Took = 8 * time.Second },
-		"Logon scripts took 30.0 s":                  func(g *eventtest.Logon) { g.Scripts = 30 * time.Second },
-		"The profile phase took 33.0 s":              func(g *eventtest.Logon) { g.Profile = 33 * time.Second },
-		"The fslogix phase took 12.0 s":              func(g *eventtest.Logon) { g.FSLogix = 12 * time.Second },
-		"was waited on for 15.0 s and held up 1 mor": func(g *eventtest.Logon) { g.Printers[0].Took = -15 * time.Second },
-		"11.0 s before network-providers":            func(g *eventtest.Logon) { g.Pause = 11 * time.Second },
+		"extension Registry took 8.0 s":                     func(g *eventtest.Logon) { g.Extensions[0].Took = 8 * time.Second },
+		"Logon scripts took 30.0 s":                         func(g *eventtest.Logon) { g.Scripts = 30 * time.Second },
+		"The profile phase took 33.0 s":                     func(g *eventtest.Logon) { g.Profile = 33 * time.Second },
+		"The fslogix phase took 12.0 s":                     func(g *eventtest.Logon) { g.FSLogix = 12 * time.Second },
+		"kept Windows waiting for 15.0 s and held up 1 mor": func(g *eventtest.Logon) { g.Printers[0].Took = -15 * time.Second },
+		"11.0 s before network-providers":                   func(g *eventtest.Logon) { g.Pause = 11 * time.Second },
 	} {
 		g := eventtest.Healthy("user1", 2, morning)
 		change(&g)

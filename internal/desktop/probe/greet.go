@@ -126,7 +126,7 @@ func Greet(ctx context.Context, t Target, protocol Protocol, timeout time.Durati
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		c.Status, c.Detail = Silent, fmt.Sprintf("port %d is open, but said nothing in %v", t.Port, timeout)
 	default:
-		c.Status, c.Detail = Silent, fmt.Sprintf("port %d is open, but hung up without a word", t.Port)
+		c.Status, c.Detail = Silent, fmt.Sprintf("port %d is open, but closed the connection without answering", t.Port)
 	}
 	return c
 }

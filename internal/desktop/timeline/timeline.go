@@ -104,7 +104,7 @@ func (m *Merger) Result() *Result {
 	}
 	r.Warnings = m.warnings
 	if m.dropped > 0 {
-		r.Warnings.Addf(codes.Limit, "These are the newest %s; %s older ones also match. Narrow them, or raise --newest.",
+		r.Warnings.Addf(codes.Limit, "Only the newest %s are shown, and %s older ones also match. Add a filter, or raise --newest.",
 			result.Count(m.Limit, "event"), result.Number(m.dropped))
 	}
 	return r

@@ -33,7 +33,7 @@ func (b *builder) warn() {
 			b.path, result.Count(homeless, "running VM"), b.hostSheet, result.Some(slices.Sorted(maps.Keys(missing))))
 	}
 	if len(unsized) > 0 {
-		b.warnings.Addf(codes.CPUsMissing, "%s: the CPUs of %s are blank, so a VM that is too wide may go unnoticed: %s",
+		b.warnings.Addf(codes.CPUsMissing, "%s: the CPUs of %s are blank, so a VM with too many vCPUs for its host may go unnoticed: %s",
 			b.path, result.Count(len(unsized), "running VM"), result.Some(unsized))
 	}
 	b.warnOfAlikeClusters()
@@ -46,8 +46,8 @@ func (b *builder) warn() {
 		}
 	}
 	if len(oneThread) > 0 {
-		b.warnings.Addf(codes.SCAv1Assumed, "%s: hyperthreading is available but not active on %s, shown as SCAv1; "+
-			"it may be turned off instead, which isolates VMs as well: %s",
+		b.warnings.Addf(codes.SCAv1Assumed, "%s: hyper-threading is available but not active on %s, which headroom shows as SCAv1. It may "+
+			"be turned off instead, which also isolates VMs: %s",
 			b.path, result.Count(len(oneThread), "host"), result.Some(oneThread))
 	}
 	if len(b.repeated) > 0 {

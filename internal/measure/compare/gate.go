@@ -47,9 +47,10 @@ func (c Comparison) Gate(limit float64) *Gate {
 				unknown.Addf(codes.OneRun, "%s needs at least two runs on each side", what)
 			case o.Verdict == Better, m.worstCase(o) <= limit:
 			case m.Better == runs.Neither:
-				unknown.Addf(codes.NoDirection, "%s may have moved past the limit: say with --better which way is worse", what)
+				unknown.Addf(codes.NoDirection, "%s may have changed by more than the limit, but headroom does not know which way is "+
+					"worse: say so with --better", what)
 			default:
-				unknown.Addf(codes.TooNoisy, "%s may be past the limit: add runs", what)
+				unknown.Addf(codes.TooNoisy, "%s may be worse by more than the limit: add more runs to find out", what)
 			}
 		}
 	}

@@ -101,17 +101,16 @@ func (l limits) warn(names []string, warnings *result.Notes) {
 			}
 		}
 		if short > 0 {
-			warnings.Addf(codes.NotSaturated, "%s never saturated in %s, so its capacity is only a lower bound. "+
-				"Test with more users.", names[i], result.Count(short, "run"))
+			warnings.Addf(codes.NotSaturated, "%s never became full in %s, so it may hold more users than are shown. Test with more users.", names[i], result.Count(short, "run"))
 		}
 		if broken > 0 {
-			warnings.Addf(codes.OverThreshold, "%s is past the threshold from its first user in %s. "+
-				"Raise --threshold, or start with fewer users.", names[i], result.Count(broken, "run"))
+			warnings.Addf(codes.OverThreshold, "%s was slower than the threshold even with its first user in %s. Raise --threshold, or "+
+				"start with fewer users.", names[i], result.Count(broken, "run"))
 		}
 	}
 	if l.seconds() == 0 {
-		warnings.Addf(codes.NoWindow, "A run is saturated from its start, so there is no unsaturated window. "+
-			"Start the test with less load.")
+		warnings.Addf(codes.NoWindow, "In one run the machine was full from the start, so there is no unsaturated part to compare. Start "+
+			"the test with less load.")
 	}
 	if len(peaks) > 0 && slices.Max(peaks) > 1.1*slices.Min(peaks) {
 		warnings.Addf(codes.RampsDiffer, "The runs end at %.0f to %.0f users, so their whole-test response times are "+
@@ -119,7 +118,7 @@ func (l limits) warn(names []string, warnings *result.Notes) {
 			slices.Min(peaks), slices.Max(peaks))
 	}
 	if len(thresholds) > 0 && slices.Max(thresholds) > 1.25*slices.Min(thresholds) {
-		warnings.Addf(codes.ThresholdsDiffer, "The runs' thresholds range from %.0f to %.0f ms, which favours the "+
-			"capacity of the slower ones. Set one for all with --threshold.", slices.Min(thresholds), slices.Max(thresholds))
+		warnings.Addf(codes.ThresholdsDiffer, "The runs' thresholds range from %.0f to %.0f ms, so the slower runs seem to hold more users "+
+			"than they should. Set one for all with --threshold.", slices.Min(thresholds), slices.Max(thresholds))
 	}
 }

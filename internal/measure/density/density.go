@@ -93,8 +93,8 @@ func Run(ctx context.Context, o Options, machine rig.Rig, progress func(done, to
 	}
 	r.fit(samples, o.Threshold)
 	if aloneMS := 1000 * alone.busy.Seconds(); r.BaselineMS > 1.5*aloneMS+100 {
-		r.Warnings.Addf(codes.BaselineLoaded, "The workload took %.0f ms alone, but the test's baseline is %.0f ms: users "+
-			"came too fast, or other work is running. Stop that work, or raise --duration.", aloneMS, r.BaselineMS)
+		r.Warnings.Addf(codes.BaselineLoaded, "The workload took %.0f ms on its own, but %.0f ms at the start of the test. Either users "+
+			"were added too fast, or other work is running. Stop that work, or raise --duration.", aloneMS, r.BaselineMS)
 	}
 	return r, nil
 }

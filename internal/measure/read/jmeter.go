@@ -119,7 +119,7 @@ func (f *file) readJMeterCSV(t *table.Table) error {
 		at, timed := clock.seconds()
 		users, _ := t.Int(threads)
 		if !timed || users < 0 {
-			return cmp.Or(t.Err(), t.Errorf("the sample has no time, or fewer than no threads: correct the row"))
+			return cmp.Or(t.Err(), t.Errorf("the sample has no time, or a negative number of threads: correct the row"))
 		}
 		succeeded, told := t.Bool(success)
 		sample := runs.Sample{Seconds: at, Users: int(users), MS: ms}

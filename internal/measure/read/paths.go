@@ -57,8 +57,9 @@ func Scenarios(ctx context.Context, args []string, o Options, progress func(done
 		scenarios = join(scenarios, h.scenario, h.run(&warnings))
 	}
 	if len(scenarios) > 1 && slices.ContainsFunc(scenarios, func(s runs.Scenario) bool { return sittings[s.Name] == 1 }) {
-		warnings.Addf(codes.OneSitting, "The runs in one bench file were made within minutes, so the intervals leave out "+
-			"what varies from one boot or hour to the next. For proof, give a folder of bench files for each scenario.")
+		warnings.Addf(codes.OneSitting, "The runs in one bench file are made within minutes of each other, so they cannot show how much "+
+			"the machine varies from one boot or hour to the next. To be sure, run bench several times, and give a folder of its files "+
+			"for each scenario.")
 	}
 	return scenarios, warnings, nil
 }

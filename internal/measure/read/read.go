@@ -74,7 +74,7 @@ func (f *file) read() error {
 	for _, s := range f.scenarios {
 		for _, run := range s.Runs {
 			if slices.ContainsFunc(run.Values, func(v runs.Value) bool { return !(math.Abs(v.Value) < 1e100) }) {
-				return fmt.Errorf("%s holds a figure that is infinite or no number: repeat that run", f.path)
+				return fmt.Errorf("%s holds a figure that is infinite or not a number: repeat that run", f.path)
 			}
 		}
 	}
@@ -108,9 +108,9 @@ type unusableError struct{ error }
 func unusable(format string, args ...any) error { return unusableError{fmt.Errorf(format, args...)} }
 
 func (f *file) unknownKind() error {
-	return unusable("%s is of no kind that compare reads. It reads the results of bench, density and logon; "+
-		"Perfmon and esxtop CSV; DiskSpd, fio, PassMark, sysbench, JMeter and Go benchmarks; and a table with "+
-		"metric and value columns. For a timer log, give --time-column, --users-column and --response-column", f.path)
+	return unusable("%s is not a kind of file that compare reads. It reads the results of bench, density and logon; Perfmon and esxtop "+
+		"CSV; DiskSpd, fio, PassMark, sysbench, JMeter and Go benchmarks; and a table with metric and value columns. For a timer log, "+
+		"give --time-column, --users-column and --response-column", f.path)
 }
 
 // maxReportBytes bounds the files that are read whole. Logs and tables are streamed.

@@ -204,8 +204,8 @@ func TestNamedTimerColumns(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"Dear diary":                             "no kind that compare reads",
-		`{"document":"assess","format":1}`:       "no kind that compare reads",
+		"Dear diary":                             "not a kind of file that compare reads",
+		`{"document":"assess","format":1}`:       "not a kind of file that compare reads",
 		`{"document":"bench","format":2}`:        "upgrade headroom",
 		`{"document":"bench"`:                    "not whole JSON",
 		" \n":                                    "is empty",

@@ -42,8 +42,8 @@ func (m Mitigation) Check() (caveat string, err error) {
 	if m == IndirectBranch {
 		status, _ := os.ReadFile("/sys/devices/system/cpu/vulnerabilities/spectre_v2")
 		if !strings.Contains(string(status), "STIBP: conditional") {
-			return "This kernel does not switch STIBP for each process, as without SMT or with enhanced IBRS, so " +
-				"ibranch changes only the barrier (IBPB) when the CPU moves between processes.", nil
+			return "This kernel does not switch STIBP for each process, which is usual without SMT or with enhanced IBRS. So ibranch " +
+				"measures only IBPB, the barrier that runs when the CPU goes from one process to another.", nil
 		}
 	}
 	return "", nil

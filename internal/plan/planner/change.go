@@ -48,7 +48,8 @@ func (m *maker) ruledOut(rules hypervisor.Rules, part *plan.Cluster, h *estate.H
 	case !change.Reboot:
 		return nil
 	case h.Maintenance:
-		return room.Obstaclef(codes.OutOfService, "It is in maintenance, which a rollout would end: take it out, and collect again.")
+		return room.Obstaclef(codes.OutOfService, "It is in maintenance, and a rollout would put it back in service. Take it out of "+
+			"maintenance yourself, and collect again.")
 	case a.Reasons.Has(codes.NeedsPatch) && (!change.Upgrade || !rules.MayBring(m.Upgrade, change.To)):
 		return m.unpatched(rules, h)
 	case a.Verdict == assess.Unknown && a.Provisional == nil:
@@ -83,7 +84,8 @@ func (m *maker) lacksRoom(part *plan.Cluster) *room.Obstacle {
 	o.Reasons = append(o.Reasons, only(reasons, codes.NextMonth, codes.HARoom, codes.MemoryShort, codes.CPUShort, codes.NoTarget,
 		codes.Saturated, codes.Overcommitted, codes.NoData, codes.UnreadFact)...)
 	if fits == assess.Tight {
-		o.Reasons.Addf(codes.NotSafe, "--allow tight plans it with the middle of the forecast.")
+		o.Reasons.Addf(codes.NotSafe, "To plan it all the same, pass --allow tight. The plan then counts on the middle of the forecast, "+
+			"with no margin.")
 	}
 	return o
 }
@@ -103,7 +105,7 @@ func (m *maker) unpatched(rules hypervisor.Rules, h *estate.Host) *room.Obstacle
 	switch {
 	case !rules.Traits().Depots:
 	case m.Upgrade == nil:
-		o.Reasons[0].Message += " --depot does that in the same spell of maintenance."
+		o.Reasons[0].Message += " With --depot, the plan does that while the host is in maintenance anyway."
 	default:
 		o.Reasons[0].Message += " The profile " + m.Upgrade.Profile + " is too old for that."
 	}
@@ -124,7 +126,7 @@ func (m *maker) tooWideAnywhere(h *estate.Host) *room.Obstacle {
 		}
 		for _, reason := range only(found.Reasons, codes.TooWide) {
 			o.VM = cmp.Or(o.VM, new(v.Ref()))
-			o.Reasons.Addf(reason.Code, "VM %s is too wide. %s", v.Name, reason.Message)
+			o.Reasons.Addf(reason.Code, "VM %s has too many vCPUs. %s", v.Name, reason.Message)
 		}
 	}
 	if o.VM == nil {

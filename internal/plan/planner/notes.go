@@ -26,8 +26,8 @@ func (c cluster) annotate(part *plan.Cluster, last *room.Wave, bent []string) {
 		empty := names(c.Hosts, func(h *room.Host) bool {
 			return c.changes[h.ID] != nil && h.TakesVMs() && !slices.ContainsFunc(h.VMs, func(v *room.VM) bool { return v.StoppedBy == "" })
 		})
-		noteHosts(part, codes.LeftEmpty, empty, "Nothing is known to rebalance this cluster, so each host comes back "+
-			"empty. At the end, move some VMs to %s. 'apply --canaries' gives the first host VMs back by itself.")
+		noteHosts(part, codes.LeftEmpty, empty, "As far as headroom knows, nothing rebalances this cluster by itself, so each host stays "+
+			"empty after its reboot. At the end, move some VMs to %s. 'apply --canaries' gives the first host VMs back by itself.")
 	}
 	if len(bent) > 0 {
 		part.Notes.Addf(codes.PreferenceBroken, "Some moves go against %s %s, which could not be kept; put those VMs back afterwards.",
@@ -43,8 +43,8 @@ func (c cluster) annotate(part *plan.Cluster, last *room.Wave, bent []string) {
 		return h.Counts() && c.OverLimit(h)
 	}), "At their peak, some hosts are past the CPU limit already, and the plan leaves them so: %s.")
 	if slices.ContainsFunc(c.Hosts, func(h *room.Host) bool { return h.TakesVMs() && (h.Networks == nil || h.Datastores == nil) }) {
-		part.Notes.Addf(codes.ReachUnknown, "The source does not say which networks and datastores every host reaches; "+
-			"the moves assume all of them.")
+		part.Notes.Addf(codes.ReachUnknown, "The input does not say which networks and datastores each host can reach. The plan assumes "+
+			"that every host reaches all of them.")
 	}
 }
 
@@ -56,8 +56,7 @@ func (c cluster) annotateChanges(part *plan.Cluster) {
 		})
 	}
 	noteHosts(part, codes.UnknownScheduler, rebooted(func(h *room.Host) bool { return h.Scheduler == estate.UnknownScheduler }),
-		"The source does not say which scheduler runs on %s, so the change may be in place already. "+
-			"'headroom collect' can tell.")
+		"The input does not say which scheduler runs on %s, so the change may be in place already. 'headroom collect' can tell.")
 	noteHosts(part, codes.RebootPending, rebooted(func(h *room.Host) bool { return h.Configured == h.Runs && h.Scheduler != h.Runs }),
 		"The settings are in place, and only the reboot is missing, on %s.")
 	var hosts []*estate.Host
@@ -98,8 +97,8 @@ func (c cluster) annotateColdBoots(part *plan.Cluster) {
 		})
 	})
 	if len(behind) > 0 {
-		noteHosts(part, codes.ColdBootsWait, behind, "No cold boot is listed: afterwards a VM could not live-migrate to %s, "+
-			"not seen to have the other nodes' CPU features. Update the firmware there first.")
+		noteHosts(part, codes.ColdBootsWait, behind, "Do not shut down and start the VMs yet. They would gain CPU features that %s may "+
+			"lack, and then could not live-migrate there. Update the firmware there first.")
 		return
 	}
 	slices.SortStableFunc(vms, func(a, b estate.Ref) int { return strings.Compare(a.Name, b.Name) })

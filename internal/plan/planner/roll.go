@@ -107,7 +107,7 @@ func (c cluster) parallel(part *plan.Cluster, quorum hypervisor.Quorum) int {
 	case slices.ContainsFunc(c.Hosts, hasHookedVM):
 		most, why = 1, "hooks stop some of its VMs"
 	case c.HostStorage == nil && asked == 0 && c.Platform.Traits().HostStorage != "":
-		most, why = 1, "the source does not say whether it uses "+c.Platform.Traits().HostStorage+"; if it does not, pass --parallel"
+		most, why = 1, "the input does not say whether it uses "+c.Platform.Traits().HostStorage+"; if it does not, pass --parallel"
 	}
 	if wanted > most && why != "" && len(c.Waiting()) > 2 {
 		part.Notes.Addf(codes.ParallelCapped, "At most %s may be out at once, because %s.", result.Count(most, "host"), why)

@@ -37,7 +37,7 @@ func (m *maker) noteUpgrade(part *plan.Cluster) {
 			newer = append(newer, change.Name)
 		}
 	}
-	noteHosts(part, codes.SecondReboot, twice, "The scheduler's setting exists only once the new build runs. That takes "+
-		"two reboots, in one spell of maintenance, on %s.")
+	noteHosts(part, codes.SecondReboot, twice, "The scheduler can be set only once the new build is running. So there are two reboots, "+
+		"without leaving maintenance in between, on %s.")
 	noteHosts(part, codes.NotUpgraded, newer, "The profile is of an older release than %s, so no upgrade is planned there.")
 }

@@ -21,7 +21,8 @@ func (m *maker) warn(p *plan.Plan, e *estate.Estate) {
 		p.Warnings.Addf(codes.Unmitigated, "Hosts that this plan changes will no longer isolate VMs that share a core.")
 	}
 	if p.Limits.IgnoreHA {
-		p.Warnings.Addf(codes.HAIgnored, "Waves may use HA's failover room: if a host fails meanwhile, some VMs may not restart.")
+		p.Warnings.Addf(codes.HAIgnored, "The rollout may use the room that HA keeps for a host failure. If a host fails meanwhile, some "+
+			"VMs may not restart.")
 	}
 	for i := range p.Clusters {
 		if warning := p.RulesOf(&p.Clusters[i]).Traits().Suppressing; warning != "" && m.SuppressWarning != nil && *m.SuppressWarning {
@@ -35,8 +36,8 @@ func (m *maker) warn(p *plan.Plan, e *estate.Estate) {
 	}
 	for i := range p.Clusters {
 		if part := &p.Clusters[i]; strays[part.ID] > 0 && len(part.Waves) > 0 {
-			part.Notes.Addf(codes.HostMissing, "No moves are planned for %s whose host the source does not describe. "+
-				"Any that is on a host of a wave must be moved too.",
+			part.Notes.Addf(codes.HostMissing, "No moves are planned for %s whose host is missing from the input. If you find one on a "+
+				"host that is to reboot, move it too.",
 				result.Count(strays[part.ID], "running VM"))
 		}
 	}

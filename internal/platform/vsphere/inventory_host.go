@@ -58,7 +58,7 @@ func (v *inventory) readHosts(ctx context.Context, refs []moRef) error {
 		}
 	}
 	if len(away) > 0 {
-		v.warnings.Addf(codes.HostDisconnected, "No settings or last hour for %s that %s cannot reach: %s. "+
+		v.warnings.Addf(codes.HostDisconnected, "The settings and the last hour of history are missing for %s that %s cannot reach: %s. "+
 			"Reconnect and collect again.", result.Count(len(away), "host"), v.Source.Name, result.Some(away))
 	}
 	return v.findSchedulers(ctx, policies)

@@ -38,7 +38,8 @@ func Cost(r *assess.Result) string {
 	case lost == nil:
 		return join(opening, "The cost is unknown, because no host's load and size are both known.")
 	case r.Policy == assess.Unmitigated:
-		return join(opening, fmt.Sprintf("Running without isolation wins back %s of capacity (%.0f to %.0f), and leaves VMs open to each other.",
+		return join(opening, fmt.Sprintf("Running without isolation wins back %s of capacity (%.0f to %.0f), but lets VMs read each "+
+			"other's data again.",
 			result.Percent(math.Abs(lost.Mid)), math.Abs(100*lost.High), math.Abs(100*lost.Low)))
 	}
 	return join(opening, fmt.Sprintf("Isolating VMs costs %s of capacity (%.0f to %.0f), %s.",

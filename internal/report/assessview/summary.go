@@ -46,7 +46,8 @@ func About(r *assess.Result) string {
 
 // The meanings of the figures, for every view.
 const (
-	loadMeaning = "Load is the peak work as a share of what the hosts can really do, so today's and afterwards are on one scale."
+	loadMeaning = "Load is the work at the peak, as a share of what the hosts can really do. It is measured the same way before and after " +
+		"the change."
 	costMeaning = "Cost is the share of today's capacity that the policy gives up."
 	// consoleMeaning explains a figure that users know, and that would look like a contradiction.
 	consoleMeaning = "Console CPU is the peak percentage that your platform's own console shows. It is another measure, and " +
@@ -56,8 +57,8 @@ const (
 // assumptions lists what the verdicts rest on.
 func assumptions(r *assess.Result) []string {
 	o := r.Assumptions
-	yield := "A core with both threads busy does 1.10 to 1.55 times the work of one thread, and up to 1.9 " +
-		"where wide VMs crowd a host. These come from few published studies."
+	yield := "A core with both threads busy does 1.10 to 1.55 times the work of one thread, and up to 1.9 where VMs with many vCPUs crowd " +
+		"a host. These come from few published studies."
 	if o.Yield != nil {
 		yield = fmt.Sprintf("A core with both threads busy does %.2f times the work of one thread (--yield).", *o.Yield)
 	}
@@ -67,9 +68,9 @@ func assumptions(r *assess.Result) []string {
 	}
 	return []string{
 		fmt.Sprintf("Safe means that the high end of the range, times a margin for next month, is within the %s limit. Tight means that "+
-			"only the middle is, or that something else is short. Overloaded means that the middle is past the limit. Blocked means "+
-			"that a VM could not run afterwards.", result.Percent(o.Limit)),
-		fmt.Sprintf("A day's peak is its busiest half hour; loads are percentile %g of the daily peaks.", o.Percentile),
+			"only the middle of the range is within it, or that the cluster lacks the memory or the room to spare a host. Overloaded "+
+			"means that the middle is past the limit. Blocked means that a VM could not run afterwards.", result.Percent(o.Limit)),
+		fmt.Sprintf("A day's peak is its busiest half hour. The loads shown are percentile %g of those daily peaks.", o.Percentile),
 		fmt.Sprintf("A cluster is judged with %s out, largest first, and its memory must then stay within %s.",
 			result.Count(o.Spare, "host"), result.Percent(o.MemoryLimit)),
 		ha, yield, guestCosts(r),
@@ -84,7 +85,7 @@ func guestCosts(r *assess.Result) string {
 	}
 	switch {
 	case most == 0:
-		return "Mitigations inside the guests are taken to add no work (see --guest-cost)."
+		return "The forecast assumes that mitigations inside the guests add no work (see --guest-cost)."
 	case least < most:
 		return fmt.Sprintf("Mitigations inside the guests add %s to %s of work, by cluster and CPU. The load afterwards includes that.",
 			result.Percent(least), result.Percent(most))
@@ -143,7 +144,7 @@ func outcome(r *assess.Result, o assess.Option) string {
 }
 
 const (
-	lowerBound = "Hosts here are full at the peak already, so these figures are a lower bound: more may be needed."
+	lowerBound = "Some of these hosts are already full at the peak, which hides part of their work, so you may need more than this."
 	noOption   = "No mix of patches, smaller VMs, moves and more hosts makes it safe. Its reasons say what stands in the way."
 )
 

@@ -28,10 +28,12 @@ func Clusters(t *report.Text, r *assess.Result) {
 			report.Load(c.LoadRolling), next, report.OrDash(c.HostsToAdd, strconv.Itoa), label(r, c.Verdict))
 	}
 	t.Table(table)
-	legend := "Now and after are the load with every host in. Rolling is the load afterwards with " + result.Count(r.Assumptions.Spare, "host") +
-		" out. Next month is its high end times a margin for a busier month. Add is the hosts needed if nothing else is done."
+	legend := "\"Now\" and \"After\" are the load with every host in service. \"Rolling\" is the load afterwards with " + result.Count(r.Assumptions.Spare, "host") +
+		" out for a reboot. \"Next month\" is the high end of that, plus a margin in case next month is busier. \"Add\" is the number of " +
+		"hosts to add if you do nothing else."
 	if thin {
-		legend += " Where the history is too thin for a margin, a factor such as <2.6x says how far the real peak may pass the load seen."
+		legend += " Where there is too little history for a margin, a figure such as <2.6x means that the cluster fits unless its real " +
+			"peak is more than 2.6 times the load that was seen."
 	}
 	t.Line("%s", legend)
 }

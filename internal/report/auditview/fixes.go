@@ -59,11 +59,11 @@ func gain(r *audit.Result, fix audit.Fix) string {
 	}
 	switch fix.Next {
 	case audit.NextVendor:
-		return fmt.Sprintf("That leaves %s open, of %s.", findings, result.And(r.Names(fix.Flaws)))
+		return fmt.Sprintf("That leaves %s open, for %s.", findings, result.And(r.Names(fix.Flaws)))
 	case audit.NextCollect:
-		return fmt.Sprintf("It is needed to settle %s, of %s.", findings, flawList(r, fix.Flaws))
+		return fmt.Sprintf("It is needed to settle %s, for %s.", findings, flawList(r, fix.Flaws))
 	}
-	return fmt.Sprintf("It is needed to close %s, of %s.", findings, flawList(r, fix.Flaws))
+	return fmt.Sprintf("It is needed to close %s, for %s.", findings, flawList(r, fix.Flaws))
 }
 
 func after(r *audit.Result, fix audit.Fix) string {

@@ -60,12 +60,12 @@ func kindName(kind audit.Kind) string {
 func about(r *audit.Result) string {
 	text := "The inputs do not say when they were collected."
 	if r.EvidenceDate != nil {
-		text = "The oldest evidence is of " + r.EvidenceDate.Format(time.DateOnly) + "."
+		text = "The oldest evidence dates from " + r.EvidenceDate.Format(time.DateOnly) + "."
 	}
 	if r.Generated {
 		text = "This is a generated estate. " + text
 	}
-	return text + " The catalogue of flaws is of " + r.CPUTable.Date + "."
+	return text + " The catalogue of flaws dates from " + r.CPUTable.Date + "."
 }
 
 // flawRow is one flaw across all systems.

@@ -88,7 +88,7 @@ func luckNote(c compare.Comparison) string {
 	if !slices.ContainsFunc(c.Metrics, func(m compare.Metric) bool { return slices.ContainsFunc(m.Results, lucky) }) {
 		return ""
 	}
-	return fmt.Sprintf("* Significant alone, but among %s that can be luck. More runs would settle it.",
+	return fmt.Sprintf("* This change would count on its own, but among %s one can look changed by luck. More runs would settle it.",
 		result.Count(c.Tested(), "comparison"))
 }
 

@@ -60,9 +60,9 @@ func windowSentence(s *compare.Saturation) string {
 	case s.WindowSeconds == nil:
 		return "No run saturated, so the whole test is unsaturated."
 	case *s.WindowSeconds == 0:
-		return "A run is saturated from its start, so there is no unsaturated window."
+		return "In one run the machine was full from the start, so there is no unsaturated part to compare."
 	case s.WindowUsers != nil:
-		return fmt.Sprintf("The unsaturated window ends at the earliest knee: %s, after %s.",
+		return fmt.Sprintf("The unsaturated window ends where the first run begins to fill up: %s, after %s.",
 			result.Count(int(*s.WindowUsers), "user"), elapsed(*s.WindowSeconds))
 	}
 	return fmt.Sprintf("The unsaturated window is the first %s of each run.", elapsed(*s.WindowSeconds))

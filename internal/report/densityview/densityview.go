@@ -26,7 +26,7 @@ func answer(r *density.Result) string {
 func about(r *density.Result) string {
 	s := fmt.Sprintf("The baseline is %s", ms(r.BaselineMS))
 	if r.KneeUsers != nil {
-		s += ", and the climb begins after " + result.Count(*r.KneeUsers, "user")
+		s += ", and responses begin to slow down after " + result.Count(*r.KneeUsers, "user")
 	}
 	return fmt.Sprintf("%s. Workload %s, ramped to %s in %.0f s, on %s.",
 		s, r.Settings.Workload, result.Count(r.Settings.Users, "user"), r.Settings.Seconds, r.Summary())

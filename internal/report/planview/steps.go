@@ -52,5 +52,5 @@ func procedureOf(rules hypervisor.Rules, change *plan.Change, site hypervisor.Si
 }
 
 // backOutByHand introduces a procedure's BackOut.
-const backOutByHand = "To back out by hand, empty the host and follow the same steps, without any upgrade, and with these in " +
-	"place of their counterparts:"
+const backOutByHand = "To back out by hand, empty the host and follow the same steps again. Leave out any upgrade, and use these steps in " +
+	"place of the ones that they reverse:"

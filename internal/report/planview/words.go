@@ -62,7 +62,7 @@ func basis(p *plan.Plan) string {
 	if slices.ContainsFunc(p.Clusters, func(c plan.Cluster) bool { return c.OnlyInWindow() }) {
 		load += " (or, where a cluster says so, at the load of the windows)"
 	}
-	return fmt.Sprintf("Every move was replayed at %s, at %s. No move takes a host past %s CPU or %s memory.%s Confidence is %s.",
+	return fmt.Sprintf("Every move was checked at %s, at %s. No move takes a host past %s CPU or %s memory.%s Confidence is %s.",
 		load, end, result.Percent(p.Limits.CPU), result.Percent(p.Limits.Memory), ha, p.Confidence)
 }
 
@@ -79,7 +79,7 @@ func loadsMean(c plan.Cluster) string {
 		s += fmt.Sprintf(" The CPU loads include %s for a busier month.", result.Percent(*c.Margin-1))
 	}
 	if c.Provisional != nil {
-		s += fmt.Sprintf(" The history is too thin to know the peak, so the cluster is only provisionally %s.", *c.Provisional)
+		s += fmt.Sprintf(" There is too little history to know the peak, so the cluster is only provisionally %s.", *c.Provisional)
 	}
 	return s
 }

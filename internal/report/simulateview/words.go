@@ -106,10 +106,11 @@ func key(r *sim.Result) []string {
 		idle = "at the peak if every vCPU had a core to itself"
 	}
 	lines := []string{
-		fmt.Sprintf("Stretch is response time over what it would be %s. Capacity is the work done when stretch reaches %g.",
+		fmt.Sprintf("Stretch is how many times longer a response takes than it would %s. A host counts as full when stretch reaches %g, "+
+			"and its capacity is the work that it does then.",
 			idle, r.Assumptions.Threshold),
 		fmt.Sprintf("Load, CPU ready (per vCPU) and stretch are for %.1f cores of work, which is %s.", r.LoadCores, load),
-		"Brackets hold 95% intervals over seeds. They leave out the error of the model itself.",
+		"The brackets show how much the result varies between runs (95% intervals). The error of the model itself comes on top of that.",
 	}
 	if len(assessedLoads(r)) > 0 {
 		lines = append(lines, "\"In assess\" is the same peak in assess's measure, with its range. The two differ most where wide VMs "+
@@ -123,12 +124,13 @@ func key(r *sim.Result) []string {
 	if r.Measured() {
 		basis = "make the host's peak"
 	}
-	return append(lines, fmt.Sprintf("Users are for a full host, given that %s %s. Hosts include no spare.",
+	return append(lines, fmt.Sprintf("The numbers of users are for a full host, and assume that %s users %s. The numbers of hosts include "+
+		"no spare.",
 		result.Number(*r.Assumptions.UsersNow), basis))
 }
 
 func sweepKey(r *sim.Result) string {
-	return fmt.Sprintf("Capacity kept is against VMs %s with %s. Within %s of the best, the layout that needs "+
-		"least change is recommended. Memory, NUMA and licences are not simulated: try a layout on one host first.",
+	return fmt.Sprintf("Capacity kept is compared with VMs %s under %s. Of the layouts within %s of the best, the one that needs the least "+
+		"change is recommended. Memory, NUMA and licences are not simulated: try a layout on one host first.",
 		r.Layout, r.Schedulers[0].Name.Title(), result.Percent(sim.CloseEnough))
 }

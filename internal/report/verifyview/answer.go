@@ -30,7 +30,7 @@ func lossSentence(r *verify.Result) string {
 	case lost.Low == nil && all.Low != nil:
 		return fmt.Sprintf("Since the change, %s can carry at least %s less demand than before.", hosts, percent(*all.Low))
 	case lost.Low == nil:
-		return fmt.Sprintf("This data cannot tell how much capacity %s lost.", hosts)
+		return fmt.Sprintf("The snapshots cannot show how much capacity %s lost.", hosts)
 	case !schedulerChanged(r):
 		return fmt.Sprintf("No scheduler changed, so %s lost no capacity.%s", hosts, extraWork(r))
 	case lost.Value == nil:

@@ -46,7 +46,7 @@ func Text(t *report.Text, r *verify.Result, next string) {
 	t.Table(means)
 	t.Para("%s", platformFigure(r))
 
-	t.Heading("What the data tells")
+	t.Heading("What could be measured")
 	for _, p := range parameters(r) {
 		t.Bullet("%s", p)
 	}

@@ -29,10 +29,10 @@ func fitSentence(r *verify.Result) string {
 		sentences = append(sentences, "Change no more hosts until you have assessed them again.")
 	}
 	if len(r.Fit.Flags) > 0 {
-		sentences = append(sentences, "For the hosts still to come, this estate fits "+strings.Join(r.Fit.Flags, " ")+".")
+		sentences = append(sentences, "To forecast the hosts that are still to come, give assess "+strings.Join(r.Fit.Flags, " ")+".")
 	}
 	if len(untold) > 0 {
-		sentences = append(sentences, "This data cannot tell "+strings.Join(untold, " or ")+".")
+		sentences = append(sentences, "The snapshots are not enough to measure "+strings.Join(untold, " or ")+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -105,7 +105,7 @@ func (host *Host) explain(assessed assess.Host) {
 		}
 	}
 	if assessed.Scheduler.Isolates() && !host.NoSMT {
-		host.Doubts.Addf(codes.AlreadyIsolated, "%s runs with %s today. Capacity is still given against %s.",
+		host.Doubts.Addf(codes.AlreadyIsolated, "%s already runs with %s. Its capacity is still compared with that under %s.",
 			assessed.Name, assessed.Scheduler.Title(), host.schedulers()[0].Title())
 	}
 }

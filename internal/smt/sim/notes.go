@@ -17,8 +17,8 @@ func (st *study) warnings() (notes result.Notes) {
 		notes.Addf(codes.NoSMT, "The processor has one thread per core, so every scheduler behaves alike.")
 	}
 	if vcpus := totalVCPUs(h.VMs); vcpus < h.Cores {
-		notes.Addf(codes.NeverFull, "%s cannot fill %s. Capacity here is that of the VMs' own vCPUs, and says "+
-			"nothing of what more VMs would meet.", result.Count(vcpus, "vCPU"), result.Count(h.Cores, "core"))
+		notes.Addf(codes.NeverFull, "%s cannot fill %s. The VMs run out of vCPUs before the host runs out of cores, so this result does "+
+			"not show how a fuller host would do.", result.Count(vcpus, "vCPU"), result.Count(h.Cores, "core"))
 	}
 	if st.Workload == Server {
 		notes.Addf(codes.Unmeasured, "The model was fitted to desktops (--workload vdi or rdsh). "+
@@ -28,8 +28,8 @@ func (st *study) warnings() (notes result.Notes) {
 		notes.Addf(codes.Unmeasured, "The model was fitted to ESXi. No measurement checks it on %s.", h.Traits.Name)
 	}
 	if totalVCPUs(h.VMs) > h.Cores && slices.ContainsFunc(h.VMs, func(vm VM) bool { return vm.VCPUs > widestMeasured }) {
-		notes.Addf(codes.Unmeasured, "The model was fitted to VMs of up to %d vCPUs, and may overstate what "+
-			"wider ones lose by waiting on their own vCPUs.", widestMeasured)
+		notes.Addf(codes.Unmeasured, "The model was fitted to VMs of up to %d vCPUs, and may overstate how much larger VMs lose when their "+
+			"vCPUs wait for each other.", widestMeasured)
 	}
 	return notes
 }

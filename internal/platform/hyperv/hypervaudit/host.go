@@ -28,7 +28,8 @@ var (
 		Command: audit.AssessCommand + " --policy core"}
 	rebootHyperV  = &audit.Action{ID: "reboot-hyperv", Step: audit.StepHostSetting, Text: audit.RebootText, Command: audit.AssessCommand}
 	collectHyperV = &audit.Action{ID: "collect-hyperv", Step: audit.StepCollect,
-		Text:    "Read the host as an administrator; if its launch event has aged out, the next restart logs one",
+		Text: "Collect the host as an administrator. If the event that names its scheduler is no longer in the log, the next restart " +
+			"logs a new one",
 		Command: "headroom collect hyperv HOST -o estate.zip"}
 )
 

@@ -24,9 +24,9 @@ func minrootAdvice(h *estate.Host) string {
 	if h.Minroot > 0 && h.Minroot != root {
 		advice += fmt.Sprintf(", and its minroot of %d does not leave each NUMA node whole cores for both host and VMs", h.Minroot)
 	}
-	return fmt.Sprintf("%s. If none is to be had, keep the host apart from its VMs, on whole cores: run 'bcdedit /set hypervisorrootproc %d', "+
-		"restart, and bind every VM to a CPU group of logical processors %s (check with 'CpuGroups GetCpuTopology'). "+
-		"That shields the host, not one VM from another", advice, root, guests)
+	return fmt.Sprintf("%s. If no such firmware exists, give the host and its VMs separate cores: run 'bcdedit /set hypervisorrootproc "+
+		"%d', restart, and bind every VM to a CPU group of logical processors %s (check with 'CpuGroups GetCpuTopology'). That shields "+
+		"the host, not one VM from another", advice, root, guests)
 }
 
 // splitCores gives the host's partition the first cores of each NUMA node, as minroot does: as many as

@@ -46,7 +46,7 @@ func (Rules) VMLinks(vm *estate.VM, h *audit.Host, flaw cpu.Flaw) []audit.Link {
 	name := audit.FeatureName(flaw)
 	switch {
 	case hiddenByVersion(vm, h):
-		return []audit.Link{audit.Broken(audit.VM, fmt.Sprintf("VM version %.1f hides %s, since its host's %s does not admit it",
+		return []audit.Link{audit.Broken(audit.VM, fmt.Sprintf("VM version %.1f hides %s, because its host's %s does not include that version",
 			vm.HardwareVersion, name, winreg.MinVMVersion), exposeFeatures)}
 	case vm.On && h.Host != nil && lacksFirmware(h, flaw):
 		return []audit.Link{audit.Broken(audit.VM, "the VM does not see "+name+", which its host does not offer", audit.PowerCycleLater)}

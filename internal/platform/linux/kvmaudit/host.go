@@ -28,7 +28,7 @@ type Rules struct {
 var Libvirt = Rules{
 	Source: estate.FromLibvirt,
 	Collect: &audit.Action{ID: "collect-libvirt", Step: audit.StepCollect,
-		Text:    "Read the host again, by a login that gives a shell; a flaw that its kernel still does not list needs a newer kernel",
+		Text:    "Collect the host again, with a login that has a shell. If its kernel still does not list a flaw, install a newer kernel",
 		Command: "headroom collect libvirt qemu+ssh://HOST/system -o estate.zip"},
 	AddFlags: &audit.Action{ID: "libvirt-add-cpu-flags", Step: audit.StepColdBoot,
 		Text: "Once every host has the microcode, set each VM's CPU mode to host-model, or add <feature policy='require'> for " +
@@ -46,7 +46,7 @@ var (
 	turnSMTOff = &audit.Action{ID: "kvm-smt-off", Step: audit.StepHostSetting,
 		Text: "Turn SMT off with the kernel parameter nosmt, on the hosts that can take it", Command: audit.AssessCommand}
 	rebootKVM = &audit.Action{ID: "reboot-kvm", Step: audit.StepHostSetting,
-		Text: "Reboot, so that nosmt takes effect; first see that the host can take it", Command: audit.AssessCommand}
+		Text: "Reboot the host, so that nosmt takes effect. First check that the host has the capacity for it", Command: audit.AssessCommand}
 )
 
 // Reads implements audit.Rules.

@@ -16,12 +16,13 @@ const collectKernelCommand = "grep . /sys/devices/system/cpu/vulnerabilities/* >
 var (
 	updateKernel = &audit.Action{ID: "update-kernel", Step: audit.StepGuestPatch, Text: "Install the distribution's current kernel, and reboot"}
 	enableKernel = &audit.Action{ID: "kernel-parameters", Step: audit.StepGuestSetting,
-		Text:    "Remove any parameter that weakens a mitigation (mitigations=off, nopti), or set the flaw's own, and reboot",
+		Text: "Remove any kernel parameter that weakens a mitigation (mitigations=off, nopti), or set the one that turns this " +
+			"mitigation on, and reboot",
 		Command: "cat /proc/cmdline"}
 	disableStoreBypass = &audit.Action{ID: "kernel-ssbd", Step: audit.StepGuestSetting,
-		Text:    "To protect processes that do not ask, add this kernel parameter, and reboot",
+		Text:    "To protect all processes, and not only those that ask for it, add this kernel parameter and reboot",
 		Command: "spec_store_bypass_disable=on",
-		Cost:    "It depends on the code; headroom bench --mitigation measures it, with no reboot."}
+		Cost:    "The cost depends on your software. 'headroom bench --mitigation' measures it without a reboot."}
 	disableSMT = &audit.Action{ID: "kernel-smt-off", Step: audit.StepHostSetting,
 		Text:    "If untrusted code or VMs run here, turn SMT off, and keep it so with mitigations=auto,nosmt",
 		Command: "echo off | sudo tee /sys/devices/system/cpu/smt/control",
@@ -33,19 +34,19 @@ var (
 		Text:    "If untrusted VMs run here, keep a core's threads apart with this kernel parameter, and reboot",
 		Command: "spectre_v2_user=on"}
 	collectKernel = &audit.Action{ID: "collect-kernel", Step: audit.StepCollect,
-		Text:    "Read the kernel's own list; an entry that is missing there needs a newer kernel",
+		Text:    "Collect the kernel's own list of vulnerabilities. If a flaw is missing from it, install a newer kernel",
 		Command: collectKernelCommand}
 	collectWhole = &audit.Action{ID: "collect-whole-report", Step: audit.StepCollect,
 		Text: "Save the report straight to a file, so that no line is wrapped or cut", Command: collectKernelCommand}
 	readKernelGuide = &audit.Action{ID: "read-kernel-guide", Step: audit.StepCollect,
-		Text: "headroom does not know the kernel's words. Look them up in its guide, under admin-guide/hw-vuln; " +
-			"if they name a mitigation, add it to a catalogue"}
+		Text: "headroom does not understand what the kernel reports. Look it up in the kernel's guide, under admin-guide/hw-vuln. If it " +
+			"names a mitigation, add that to a copy of the catalogue (--print-catalog)"}
 )
 
 func (m *machine) linuxOpinion(flaw cpu.Flaw) audit.Opinion {
 	file := m.Catalog.Entry(flaw).LinuxFile
 	if file == "" {
-		return audit.Opinion{Links: []audit.Link{audit.Unseen(audit.Guest, "Linux reports no state for this flaw", audit.AskVendor)}}
+		return audit.Opinion{Links: []audit.Link{audit.Unseen(audit.Guest, "Linux does not report on this flaw", audit.AskVendor)}}
 	}
 	text, ok := m.Vulnerabilities[file]
 	if !ok {

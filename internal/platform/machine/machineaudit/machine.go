@@ -78,8 +78,10 @@ func (m *machine) Reasons() result.Notes {
 }
 
 const (
-	noPCID      = "the Meltdown mitigation runs without PCID, which makes every system call dearer: on a VM, raise its hardware version and EVC mode"
-	needlessFix = "the Meltdown mitigation runs on a CPU that does not have the flaw, at a cost and to no purpose: a hypervisor may be hiding that from it"
+	noPCID = "the Meltdown mitigation runs without PCID, which makes every system call slower. On a VM, raise its hardware version " +
+		"and EVC mode"
+	needlessFix = "the Meltdown mitigation is on and costs time, although the CPU does not have the flaw. A hypervisor may be hiding the " +
+		"real CPU from this system"
 )
 
 // suitsRetpoline is false where retpolines would not be enough, or hardware does the job cheaply:

@@ -33,9 +33,10 @@ func (m *machine) Opinion(flaw cpu.Flaw) audit.Opinion {
 		}
 	case own.Fix != audit.AskVendor:
 	case m.Virtual == nil:
-		seen.Links = []audit.Link{audit.Unseen(audit.Firmware, "the fix is microcode, and the report does not show a physical CPU's", collectRevision)}
+		seen.Links = []audit.Link{audit.Unseen(audit.Firmware, "the fix is in microcode, and the report does not show the revision of a "+
+			"physical CPU", collectRevision)}
 	default:
-		seen.Links = []audit.Link{audit.HostUnseen(audit.Firmware, "the fix is its host's microcode, which a guest cannot see")}
+		seen.Links = []audit.Link{audit.HostUnseen(audit.Firmware, "the fix is in its host's microcode, which a guest cannot see")}
 	}
 	return seen
 }

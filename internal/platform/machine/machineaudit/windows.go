@@ -51,7 +51,7 @@ func (m *machine) windowsOpinion(flaw cpu.Flaw) audit.Opinion {
 	case cpu.RFDS:
 		return s.statusOpinion("Rfds", enableByKB)
 	}
-	return audit.Opinion{Links: []audit.Link{audit.Unseen(audit.Guest, "Windows reports no state for this flaw", audit.AskVendor)}}
+	return audit.Opinion{Links: []audit.Link{audit.Unseen(audit.Guest, "Windows does not report on this flaw", audit.AskVendor)}}
 }
 
 // taaOpinion goes by Windows' state of TSX. Where that is on, clearing buffers as for MDS closes TAA too.
@@ -139,7 +139,7 @@ func (m *machine) ownHypervisorLinks() []audit.Link {
 	case s.off("HvL1tfMitigationEnabled") && s.on("HvL1tfNoHardware"):
 		return []audit.Link{audit.Broken(audit.Firmware, "it runs Hyper-V, whose L1TF mitigation lacks its microcode", audit.UpdateFirmware)}
 	case s.off("HvL1tfMitigationEnabled") && s.on("HvL1tfNoCoreScheduler"):
-		return []audit.Link{audit.Broken(audit.Hypervisor, "it runs Hyper-V, whose L1TF mitigation is off for want of the core scheduler", isolateOwnVMs)}
+		return []audit.Link{audit.Broken(audit.Hypervisor, "it runs Hyper-V, whose L1TF mitigation is off because it needs the core scheduler", isolateOwnVMs)}
 	case s.off("HvL1tfMitigationEnabled"):
 		return []audit.Link{audit.Broken(audit.Hypervisor, "it runs Hyper-V, whose L1TF mitigation is off", enableBufferWipe)}
 	case s.on("HvL1tfMitigationEnabled") && audit.IsFalse(m.SMTActive):

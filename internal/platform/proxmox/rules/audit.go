@@ -10,7 +10,7 @@ import (
 var Audit = kvmaudit.Rules{
 	Source: estate.FromProxmox,
 	Collect: &audit.Action{ID: "collect-proxmox", Step: audit.StepCollect,
-		Text:    "Read the node again while it is up; a flaw that its kernel still does not list needs a newer kernel",
+		Text:    "Collect the node again while it is up. If its kernel still does not list a flaw, install a newer kernel",
 		Command: "headroom collect proxmox NODE -o estate.zip"},
 	AddFlags: &audit.Action{ID: "proxmox-add-cpu-flags", Step: audit.StepColdBoot,
 		Text: "Once every node has the microcode, add to each VM's CPU type the flags that its findings name, keeping the " +

@@ -62,6 +62,6 @@ func (Rules) MadeUpID(source *estate.Source, id string) string {
 	if source.Kind != estate.FromRVTools && source.Kind != estate.FromLiveOptics || vCenterObjectID.MatchString(id) {
 		return ""
 	}
-	return "The source lacks vCenter's object ids, so apply must find this plan's hosts and VMs " +
-		"by name. A plan from 'headroom collect vcenter' has the ids."
+	return "The input lacks vCenter's object ids, so apply must find this plan's hosts and VMs by name. A plan from 'headroom collect " +
+		"vcenter' has the ids."
 }

@@ -27,7 +27,7 @@ var traits = hypervisor.Traits{
 		{Name: OptionSuppressWarning, Short: "SuppressHyperthreadWarning", Immediate: true},
 	},
 	Depots: true, HostStorage: "vSAN",
-	Suppressing: "Suppressing ESXi's warning mitigates nothing, and is a DISA STIG finding.",
+	Suppressing: "Hiding ESXi's warning protects nothing, and breaks a rule of DISA's hardening guide (STIG).",
 }
 
 // Traits implements hypervisor.Rules.

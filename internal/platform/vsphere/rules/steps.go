@@ -42,7 +42,7 @@ func (Rules) Steps(change *hypervisor.Change, at hypervisor.Site) (s hypervisor.
 	}
 	s.Add(write, set...)
 	s.Add("Reboot.", `esxcli system shutdown reboot -r "Scheduler change"`)
-	s.Add(fmt.Sprintf("Confirm %s: Runtime must equal Configured. If not, stop here.", change.To.Title()), list...)
+	s.Add(fmt.Sprintf("Confirm %s: the column Runtime must equal the column Configured. If it does not, stop here.", change.To.Title()), list...)
 	leave := "Leave maintenance."
 	if at.HostStorage {
 		leave += " Wait for vSAN to finish its resync before the next host."

@@ -25,7 +25,7 @@ func (Rules) Reads(kind estate.SourceKind) bool {
 func (Rules) HostLinks(h *audit.Host, flaw cpu.Flaw) (links []audit.Link) {
 	switch flaw {
 	case cpu.Meltdown:
-		links = []audit.Link{audit.Holds(audit.Hypervisor, "ESXi runs no untrusted user code, so this is a matter for each guest")}
+		links = []audit.Link{audit.Holds(audit.Hypervisor, "ESXi itself runs no untrusted programs, so only the guests need this mitigation")}
 	case cpu.SpectreV1:
 		links = []audit.Link{patchLink(h, flaw)}
 	case cpu.SpectreV2, cpu.SSB, cpu.MDS:
