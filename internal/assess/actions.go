@@ -67,12 +67,12 @@ func (s *search) moveStep(moved []arrival, to *group) string {
 	for _, a := range moved {
 		names = append(names, a.Name)
 		if home := s.index.Hosts[a.HostID]; room.Generation(home.CPU) != room.Generation(there.CPU) {
-			needs = append(needs, "Its CPUs are of another generation, so expect a shutdown.")
+			needs = append(needs, "That cluster's CPUs are of another generation, so expect to shut down each VM for its move.")
 		}
 		_, network := room.FirstMissing(a.Networks, there.Networks)
 		_, datastore := room.FirstMissing(a.Datastores, there.Datastores)
 		if network || datastore {
-			needs = append(needs, "First give its hosts the networks and storage that the moving VMs use.")
+			needs = append(needs, "First give that cluster's hosts the networks and storage that the VMs use.")
 		}
 	}
 	slices.Sort(needs)

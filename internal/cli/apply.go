@@ -35,8 +35,8 @@ The first failure stops the rollout. However a run ends, run the same command ag
 apply records each step in a journal beside the plan, called PLAN.journal. Exit code 3 means that
 the run paused or failed, and that hosts are left to do.
 
---canaries changes one host in each cluster, so that trouble shows before the others follow. --until
-takes 06:00, 'Sun 06:00' or '2026-03-01 06:00', in this machine's time zone.
+--canaries changes one host in each cluster, so that trouble shows before the others follow.
+--until takes 06:00, 'Sun 06:00' or '2026-03-01 06:00', in this machine's time zone.
 
 --before-host, --after-host and --on-stop run your own commands, in sh, or in PowerShell on Windows.
 These get headroom's whole environment, passwords included. HEADROOM_HOST holds the host's name, and

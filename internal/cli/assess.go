@@ -42,7 +42,7 @@ history.
 
 --policy chooses how VMs are kept apart:
 
-  auto          the cheapest of those below that each cluster can run
+  auto          for each cluster, the cheapest way that its hosts can run
   scav2, core   both threads of a core run, but for one VM at a time (ESXi, Hyper-V)
   scav1         ESXi uses only one thread of each core
   smt-off       hyper-threading is turned off

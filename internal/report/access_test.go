@@ -58,6 +58,8 @@ func TestAPageCanBeUsedEverywhere(t *testing.T) {
 	shows("a match in a closed group", "hidden-149.")
 	page.Emulate("print", "dark")
 	want("rows printed under a filter", shown, "150")
+	want("headings that may end a printed page",
+		`[...document.querySelectorAll("h2, thead")].map(h => getComputedStyle(h).breakAfter).filter((v, i, all) => all.indexOf(v) == i).join()`, "avoid")
 	want("paper in a dark scheme", `getComputedStyle(document.body).backgroundColor`, "rgb(255, 255, 255)")
 	page.Emulate("screen", "dark")
 	want("a dark screen", `getComputedStyle(document.body).backgroundColor`, "rgb(20, 24, 30)")

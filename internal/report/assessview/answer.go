@@ -38,12 +38,11 @@ func Cost(r *assess.Result) string {
 	case lost == nil:
 		return join(opening, "The cost is unknown, because no host's load and size are both known.")
 	case r.Policy == assess.Unmitigated:
-		return join(opening, fmt.Sprintf("Running without isolation wins back %s of capacity (%.0f to %.0f), but lets VMs read each "+
-			"other's data again.",
-			result.Percent(math.Abs(lost.Mid)), math.Abs(100*lost.High), math.Abs(100*lost.Low)))
+		return join(opening, fmt.Sprintf("Running without isolation wins back %s of capacity (%s to %s), but lets VMs read each other's data again.",
+			result.Percent(math.Abs(lost.Mid)), result.Percent(math.Abs(lost.High)), result.Percent(math.Abs(lost.Low))))
 	}
-	return join(opening, fmt.Sprintf("Isolating VMs costs %s of capacity (%.0f to %.0f), %s.",
-		result.Percent(lost.Mid), 100*lost.Low, 100*lost.High, hostsWorth(r.Totals.HostsLost)))
+	return join(opening, fmt.Sprintf("Isolating VMs costs %s of capacity (%s to %s), %s.",
+		result.Percent(lost.Mid), result.Percent(lost.Low), result.Percent(lost.High), hostsWorth(r.Totals.HostsLost)))
 }
 
 func hostsWorth(hosts float64) string {
@@ -156,13 +155,6 @@ func roomOf(r *assess.Result, all []unit, noun string) string {
 			clauses = append(clauses, listed(names, noun)+" "+result.Plural(len(names), one, many))
 		}
 	}
-	opening := fmt.Sprintf("%s of %s can absorb it", result.Number(safe), result.Count(len(all), noun))
-	if patch > 0 {
-		opening += fmt.Sprintf(" (%s once patched)", result.Number(patch))
-	}
-	if safe == 0 && len(unproven) > 0 {
-		opening = "No " + noun + " is proven safe yet"
-	}
 	if fit := fitsUnless(r, least); len(unproven) == 1 {
 		say(unproven, "fits"+fit, "")
 	} else {
@@ -173,6 +165,19 @@ func roomOf(r *assess.Result, all []unit, noun string) string {
 	say(stuck, "lacks room", "lack room")
 	say(blocked, "has a VM that could not run", "have VMs that could not run")
 	say(unknown, "cannot be judged", "cannot be judged")
+	opening := fmt.Sprintf("Of the %s that would change, %s can absorb it", result.Count(len(all), noun), result.Number(safe))
+	switch {
+	case safe == 0 && len(unproven) > 0:
+		opening = "No " + noun + " is proven safe yet"
+	case len(all) == 1 && safe == 0:
+		return "The " + noun + " " + clauses[0] + "."
+	case len(all) == 1 && patch > 0:
+		opening = fmt.Sprintf("The %s %s can absorb it once patched", noun, all[0].name)
+	case len(all) == 1:
+		opening = fmt.Sprintf("The %s %s can absorb it", noun, all[0].name)
+	case patch > 0:
+		opening += fmt.Sprintf(" (%s once patched)", result.Number(patch))
+	}
 	return strings.Join(append([]string{opening}, clauses...), "; ") + "."
 }
 
@@ -226,7 +231,7 @@ func Bill(r *assess.Result) string {
 		bill = "Counting other steps too, such as patches and moves, t" + bill[1:]
 	}
 	if solved > 0 && atLeast {
-		bill = strings.TrimSuffix(bill, ".") + ", which is a lower bound."
+		bill += " You may need more, because the load of some hosts is not fully known."
 	}
 	if len(unsolved) > 0 {
 		rest = "No option was found for " + listed(unsolved, "cluster") + "."
@@ -273,7 +278,10 @@ func Certainty(r *assess.Result) string {
 	if len(clauses) == 0 {
 		return ""
 	}
-	sentence := "Confidence is " + strings.Join(clauses, "; ") + "."
+	sentence := "Confidence in the forecast is " + strings.Join(clauses, "; ") + "."
+	if len(byLevel[assess.High])+len(byLevel[assess.Medium]) > 0 {
+		sentence += " High confidence takes about four weeks of history, and medium at least one."
+	}
 	if r.Collect != "" {
 		sentence += " Where it is low, a week or more of recent history settles it: " + r.Collect
 	}

@@ -34,7 +34,7 @@ func Text(t *report.Text, r *audit.Result, command, estates []string) {
 	for _, s := range inDetail(r, mostInDetail) {
 		systemTable(t, r, s, !many)
 	}
-	fixList(t, "Then", todo.Then)
+	fixList(t, "Further fixes", todo.Then)
 	fixList(t, "Evidence to collect", todo.Collect)
 	fixList(t, "With the vendors", todo.Vendor)
 	for i, w := range r.Waivers {

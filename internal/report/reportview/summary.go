@@ -56,7 +56,7 @@ func Summarize(p Parts, file string) *Summary {
 		s.Headline += " " + assessview.Cost(r)
 		s.Cost = sentences(assessview.Cost(r)+" "+assessview.Room(r), bill(r))
 		if certainty := assessview.Certainty(r); certainty != "" {
-			s.Certainty = append([]string{"The capacity forecast: " + certainty}, s.Certainty...)
+			s.Certainty = append([]string{certainty}, s.Certainty...)
 		}
 		s.warn(r.Warnings)
 	} else {
