@@ -11,6 +11,11 @@ type notYet struct{ error }
 
 func (e notYet) Unwrap() error { return e.error }
 
+// gaveUp is what Retry returns when time runs out on a known reason.
+type gaveUp struct{ error }
+
+func (e gaveUp) Unwrap() error { return e.error }
+
 // NotYet marks an error that may pass by itself, for Retry. It leaves nil as it is.
 func NotYet(err error) error {
 	if err == nil {
@@ -27,6 +32,8 @@ func Retry(ctx context.Context, try func() error) error {
 		err := try()
 		var pending notYet
 		switch {
+		case ctx.Err() != nil && errors.As(err, &gaveUp{}):
+			return err // a wait within try knows the latest reason
 		case err != nil && ctx.Err() != nil:
 			// Being cut short says less than the reason before it.
 		case errors.As(err, &pending):
@@ -43,5 +50,5 @@ func Retry(ctx context.Context, try func() error) error {
 	if reason == nil {
 		return ctx.Err()
 	}
-	return fmt.Errorf("%w: %w", ctx.Err(), reason)
+	return gaveUp{fmt.Errorf("%w: %w", ctx.Err(), reason)}
 }
