@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"testing"
+	"time"
 
 	"headroom/internal/testenv/browser"
 )
@@ -21,10 +22,17 @@ func BenchmarkOpenPage(b *testing.B) {
 	})
 	const layOut = "document.body.offsetHeight"
 	var open, search float64
+	var waited time.Duration
 	for b.Loop() {
-		open += page.WorkSeconds(func() { page.Resize(1280); page.Eval(layOut) })
+		open += page.WorkSeconds(func() {
+			began := time.Now()
+			page.Resize(1280)
+			page.Eval(layOut)
+			waited += time.Since(began)
+		})
 		search += page.WorkSeconds(func() { page.Type("#find input", "1"); page.Eval(layOut) })
 	}
+	b.ReportMetric(waited.Seconds()/float64(b.N), "s/open")
 	b.ReportMetric(open/float64(b.N), "cpu-s/open")
 	b.ReportMetric(search/float64(b.N), "cpu-s/search")
 }

@@ -83,9 +83,10 @@ func (c Curve) Part(shares []Share) Curve {
 }
 
 func (c Curve) scaled(factor func(i int) float32) Curve {
-	out := make(Curve, 0, len(c))
+	out := make(Curve, len(c))
 	for i := range c {
-		out = append(out, run{c[i].span, c[i].times(factor(i))})
+		out[i].span = c[i].span
+		out[i].add(&c[i].reading, factor(i))
 	}
 	return out
 }
