@@ -19,7 +19,7 @@ var matrixLayout = NewLayout(`<h2>Hosts</h2><div class="scroll"><table class="da
 {{range .}}<tr><td><details><summary>group</summary><div>hidden-{{.}}.</div></details></td>
 <td><a href="#a{{.}}">{{badge "safe"}}</a></td><td><a href="#b{{.}}">{{badge "exposed"}}</a></td>
 <td>A reason that is long enough to need a line of its own on a phone.</td></tr>{{end}}
-</tbody></table></div><a href="#end" id="after">after</a>`, nil)
+</tbody></table></div><a href="#end" id="after">after</a><figure><svg></svg></figure>`, nil)
 
 func TestAPageCanBeUsedEverywhere(t *testing.T) {
 	var rows []int
@@ -63,6 +63,7 @@ func TestAPageCanBeUsedEverywhere(t *testing.T) {
 	want("paper in a dark scheme", `getComputedStyle(document.body).backgroundColor`, "rgb(255, 255, 255)")
 	page.Emulate("screen", "dark")
 	want("a dark screen", `getComputedStyle(document.body).backgroundColor`, "rgb(20, 24, 30)")
+	want("a chart on a dark screen", `getComputedStyle(document.querySelector("figure > svg")).filter`, "invert(0.92) hue-rotate(180deg)")
 	page.Type(".tools input", "")
 	want("groups left open", `document.querySelectorAll(".data details[open]").length`, "0")
 

@@ -20,19 +20,17 @@ func BenchmarkOpenPage(b *testing.B) {
 		_, err := w.Write(html)
 		return err
 	})
-	const layOut = "document.body.offsetHeight"
-	var open, search float64
-	var waited time.Duration
-	for b.Loop() {
-		open += page.WorkSeconds(func() {
-			began := time.Now()
-			page.Resize(1280)
-			page.Eval(layOut)
-			waited += time.Since(began)
-		})
-		search += page.WorkSeconds(func() { page.Type("#find input", "1"); page.Eval(layOut) })
+	seconds := func(do func()) float64 {
+		began := time.Now()
+		do()
+		page.Eval("document.body.offsetHeight") // waits for the layout
+		return time.Since(began).Seconds()
 	}
-	b.ReportMetric(waited.Seconds()/float64(b.N), "s/open")
-	b.ReportMetric(open/float64(b.N), "cpu-s/open")
-	b.ReportMetric(search/float64(b.N), "cpu-s/search")
+	var open, search float64
+	for b.Loop() {
+		open += seconds(func() { page.Resize(1280) }) // which loads the page again
+		search += seconds(func() { page.Type("#find input", "1") })
+	}
+	b.ReportMetric(open/float64(b.N), "s/open")
+	b.ReportMetric(search/float64(b.N), "s/search")
 }

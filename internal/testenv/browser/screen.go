@@ -1,11 +1,8 @@
 package browser
 
 import (
-	"slices"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 )
 
@@ -28,25 +25,6 @@ func (p Page) Emulate(medium, scheme string) {
 	}); err != nil {
 		p.t.Fatal(err)
 	}
-}
-
-// WorkSeconds runs do, and returns the CPU time that the page's main thread took meanwhile. On an idle
-// machine that is about the time that a reader waits.
-func (p Page) WorkSeconds(do func()) float64 {
-	p.t.Helper()
-	used := func() float64 {
-		got, err := chromedp.Call(p.ctx, performance.GetMetrics, cdp.Empty{})
-		if err != nil {
-			p.t.Fatal(err)
-		}
-		return got.Metrics[slices.IndexFunc(got.Metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })].Value
-	}
-	if _, err := chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{}); err != nil {
-		p.t.Fatal(err)
-	}
-	before := used()
-	do()
-	return used() - before
 }
 
 // Type replaces the text of an input, which a CSS selector names, by pressing keys.
