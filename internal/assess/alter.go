@@ -24,8 +24,17 @@ type edit struct {
 	leaving  map[string]*group
 	arriving []arrival
 	// known, if not nil, remembers the peaks that each set of moves leaves, and no curve is kept.
-	known map[string]demand.Peaks
+	known *knownPeaks
 }
+
+// knownPeaks serves one search, which tries many sets of moves.
+type knownPeaks struct {
+	byMoves map[string]demand.Peaks
+	// spare is memory for the curve of the set that is being tried.
+	spare demand.Curve
+}
+
+func newKnownPeaks() *knownPeaks { return &knownPeaks{byMoves: map[string]demand.Peaks{}} }
 
 // An addition is some hosts of a model or, if that is nil, like the cluster's largest.
 type addition struct {
@@ -199,13 +208,14 @@ func (g *group) moveWork(e edit, gone []demand.Share, arriving []arrival) {
 	for _, a := range arriving {
 		ids = append(ids, a.ID)
 	}
-	key := strings.Join(ids, "\x00")
-	if peaks, ok := e.known[key]; ok {
+	key, known := strings.Join(ids, "\x00"), cmp.Or(e.known, &knownPeaks{})
+	if peaks, ok := known.byMoves[key]; ok {
 		g.curve, g.peaks = nil, peaks
 		return
 	}
 	if len(gone) > 0 {
-		g.curve = g.curve.Without(gone)
+		known.spare = g.curve.Without(gone, known.spare)
+		g.curve = known.spare
 	}
 	if len(arriving) > 0 {
 		var pool demand.Pool
@@ -222,7 +232,7 @@ func (g *group) moveWork(e edit, gone []demand.Share, arriving []arrival) {
 		g.curve = pool.Sum()
 	}
 	if g.peaks = g.curve.Peaks(); e.known != nil {
-		e.known[key] = g.peaks
+		g.curve, known.byMoves[key] = nil, g.peaks
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"headroom/internal/assess/demand"
 	"headroom/internal/smt"
 )
 
@@ -112,7 +111,7 @@ func gap(t testing.TB, seed uint64) (found, least float64, ok bool) {
 		t.Fatal(err)
 	}
 	w, _ := r.imagine()
-	x := exhaustive{search: &search{whatIf: w, g: w.grown[0], base: edit{known: map[string]demand.Peaks{}}}}
+	x := exhaustive{search: &search{whatIf: w, g: w.grown[0], base: edit{known: newKnownPeaks()}}}
 	if result.Clusters[1].Verdict == Safe {
 		x.others = w.grown[1:2]
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"headroom/internal/assess/demand"
 	"headroom/internal/config"
 	"headroom/internal/smt"
 )
@@ -33,7 +32,7 @@ func (s *search) judge(e edit) *forecast { return s.g.altered(s.base.and(e)).cho
 
 // run tries each mix of a patch and changes to VMs, and finishes each with hosts and moves.
 func (s *search) run(today *forecast) {
-	s.base.known = map[string]demand.Peaks{}
+	s.base.known = newKnownPeaks()
 	starts := []way{{edit{}, today}}
 	if patched := s.judge(edit{patch: true}); patched.policy != today.policy {
 		starts = append(starts, way{edit{patch: true}, patched})

@@ -1,5 +1,7 @@
 package demand
 
+import "slices"
+
 // A Share is a VM's part of its cluster's work at each moment. It lets the VM's history be taken out
 // of one cluster's curve and put into another's.
 type Share struct {
@@ -60,8 +62,9 @@ func EvenShare(part float64, cluster Curve) Share {
 }
 
 // Without gives the curve less some of its VMs. Where a VM has no sample, nothing is taken off.
-func (c Curve) Without(shares []Share) Curve {
-	return c.scaled(func(i int) float32 {
+// It reuses the memory of spare, which may be nil.
+func (c Curve) Without(shares []Share, spare Curve) Curve {
+	return c.scaled(spare, func(i int) float32 {
 		left := float32(1)
 		for _, s := range shares {
 			if s.ofRun[i] > 0 {
@@ -74,7 +77,7 @@ func (c Curve) Without(shares []Share) Curve {
 
 // Part gives the curve of some of its VMs. Where a VM has no sample, it counts as it usually does.
 func (c Curve) Part(shares []Share) Curve {
-	return c.scaled(func(i int) (part float32) {
+	return c.scaled(nil, func(i int) (part float32) {
 		for _, s := range shares {
 			part += max(s.ofRun[i], -s.ofRun[i])
 		}
@@ -82,10 +85,10 @@ func (c Curve) Part(shares []Share) Curve {
 	})
 }
 
-func (c Curve) scaled(factor func(i int) float32) Curve {
-	out := make(Curve, len(c))
+func (c Curve) scaled(out Curve, factor func(i int) float32) Curve {
+	out = slices.Grow(out[:0], len(c))[:len(c)]
 	for i := range c {
-		out[i].span = c[i].span
+		out[i] = run{span: c[i].span}
 		out[i].add(&c[i].reading, factor(i))
 	}
 	return out
