@@ -34,7 +34,8 @@ func (s *search) actions(w way) (steps []string) {
 		}
 	}
 	if len(resized) > 0 {
-		say("Cut %s. %s peak load fits in the vCPUs that remain. The change needs a restart.", strings.Join(resized, ", "), result.Plural(len(resized), "Its", "Each one's"))
+		say("Cut %s. %s peak load fits in the vCPUs that remain. The change needs a restart.",
+			strings.Join(resized, ", "), result.Plural(len(resized), "Its", "Each one's"))
 	}
 	for _, h := range s.targets {
 		if moved := s.arrivals(w.edit, h.g); len(moved) > 0 {

@@ -6,7 +6,8 @@ import "strings"
 // only thing that an assessment reads from a name, so an anonymized name must keep it.
 func NamesASessionHost(name string) bool {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' }) {
-		if word == "rds" || word == "vda" || word == "ts" || word == "terminal" || strings.Contains(word, "rdsh") || strings.Contains(word, "xenapp") {
+		if word == "rds" || word == "vda" || word == "ts" || word == "terminal" ||
+			strings.Contains(word, "rdsh") || strings.Contains(word, "xenapp") {
 			return true
 		}
 	}

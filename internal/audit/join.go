@@ -54,7 +54,8 @@ func (a *auditor) join(vms []estate.VM, reports []estate.Machine) (guests map[st
 			"or of 'headroom audit --json' as root, has the UUID.", result.Some(ambiguous))
 	}
 	if len(older) > 0 {
-		a.Warnings.Addf(codes.ReportRepeated, "These reports were audited alone, because their VM has another report that is at least as new: %s.", result.Some(older))
+		a.Warnings.Addf(codes.ReportRepeated, "These reports were audited alone, because their VM has another report that is at least as new: %s.",
+			result.Some(older))
 	}
 	return guests, alone
 }

@@ -26,7 +26,7 @@ func (f *assessFlags) add(cmd *cobra.Command) {
 	addChoice(cmd, &o.Policy, "policy", "how to keep VMs from sharing a core", assess.Policies...)
 	f.guestCost = addGuestCost(cmd, &o.GuestCost)
 	flags.Var(numberValue[float64]{&f.yield, 1, 2}, "yield",
-		"how many times the work of one thread a core does with both busy, from 1 to 2; verify measures it (default: a range)")
+		"what hyper-threading gains, from 1 to 2, where 1.25 is a quarter more work; verify measures it (default: a range)")
 	flags.Var(shareValue{percentValue{&o.Limit}}, "limit", "highest acceptable CPU load")
 	flags.Var(shareValue{percentValue{&o.MemoryLimit}}, "memory-limit", "highest acceptable share of memory in use")
 	flags.Var(numberValue[float64]{&o.Percentile, 1, 100}, "percentile", "which percentile of the daily peaks to use; 100 is the busiest day")

@@ -67,8 +67,8 @@ first. With --window, each wave gets a date within your change windows.`,
 	o.choice.add(cmd)
 	o.calendar.add(cmd)
 	allow := allowValue{&o.planning}
-	flags.Var(allow, "allow", "also plan clusters whose verdict is tight (tight), or that can spare a host only during a change window "+
-		"(window); may repeat")
+	flags.Var(allow, "allow", "give tight to plan tight clusters too, or window for those that can spare a host only in a change window; "+
+		"may repeat")
 	_ = cmd.RegisterFlagCompletionFunc("allow", cobra.FixedCompletions(allow.words(), cobra.ShellCompDirectiveNoFileComp))
 	flags.Var(numberValue[int]{&o.planning.Parallel, 1, estate.MaxHosts}, "parallel",
 		"take at most this many hosts of a cluster out at once (default: a quarter, or one if its storage or quorum needs that)")

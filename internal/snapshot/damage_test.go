@@ -96,6 +96,16 @@ func TestImpossibleSamplesAreReportedOrRefused(t *testing.T) {
 	}
 }
 
+func TestAValueBelowZeroIsSeenAtAnyPlace(t *testing.T) {
+	for at := range 7 {
+		stored, values := []int32{1, 2, 3, 4, 5, 6, 7}, make([]float32, 7)
+		stored[at] = -1
+		if bits := convert(values, stored); int32(bits) >= 0 || values[at] != -1 {
+			t.Errorf("%v gives %v and the bits %x", stored, values, bits)
+		}
+	}
+}
+
 func TestSeriesWithTheSameTimesDoNotShareThem(t *testing.T) {
 	all := []estate.Series{walk(1, 50, 300), walk(2, 50, 300), walk(3, 50, 300), walk(4, 50, 20)}
 	s := open(t, create(t, all...))

@@ -158,7 +158,7 @@ func (p seriesPlace) readTimes(times []int64, known *grids) ([]int64, error) {
 	return times, nil
 }
 
-// readValues also returns the highest share. It refuses a value below zero, which Writer never stores.
+// readValues also returns the highest value, if the values are shares. It refuses a value below zero, which Writer never stores.
 func (p seriesPlace) readValues(values []float32) ([]float32, float64, error) {
 	unit, highest := 1/p.Divisor, uint32(0) // in which a negative number is very high
 	err := p.eachPage(valueColumn, func(page encoding.Values) {

@@ -37,7 +37,8 @@ func (h *harvest) account(f feed, p *pager, store *samples.Store, fromSec, toSec
 	what := fmt.Sprintf("%s: %s", h.client.Name, cmp.Or(f.metric, "the query"))
 	if p.lostSec > 0 {
 		h.warnings.Addf(codes.HistoryPartial, "%s: the server failed or answered only in part for %s, starting at %s (%s). That time is a "+
-			"gap in the history. Collect again to fill it in.", what, result.Count(int((p.lostSec+hourSec-1)/hourSec), "hour"), p.firstLost.Format(minute), p.why)
+			"gap in the history. Collect again to fill it in.",
+			what, result.Count(int((p.lostSec+hourSec-1)/hourSec), "hour"), p.firstLost.Format(minute), p.why)
 	}
 	// The counters of one exporter have the same gaps, which are told once.
 	told := slices.ContainsFunc(h.used, func(u Used) bool { return u.Exporter == f.exporter && u.Hosts >= used.Hosts })

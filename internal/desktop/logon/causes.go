@@ -43,7 +43,8 @@ func causes(l Logon) result.Notes {
 	var d diagnosis
 	for k, p := range l.Phases {
 		if gap := orZero(p.GapBeforeMS); gap >= slowPhaseMS {
-			d.addf(gap, codes.LongGap, "No recorded phase explains the %s before %s. 'headroom events' shows what was logged then.", Duration(gap), p.Name)
+			d.addf(gap, codes.LongGap, "No recorded phase explains the %s before %s. 'headroom events' shows what was logged then.",
+				Duration(gap), p.Name)
 		}
 		// Policy and scripts that began after the logon had ended kept nobody waiting. A printer did.
 		if l.TotalMS == nil || orZero(p.OffsetMS) <= *l.TotalMS || kind(k) == printers {

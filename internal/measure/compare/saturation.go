@@ -101,7 +101,8 @@ func (l limits) warn(names []string, warnings *result.Notes) {
 			}
 		}
 		if short > 0 {
-			warnings.Addf(codes.NotSaturated, "%s never became full in %s, so it may hold more users than are shown. Test with more users.", names[i], result.Count(short, "run"))
+			warnings.Addf(codes.NotSaturated, "%s never became full in %s, so it may hold more users than are shown. Test with more users.",
+				names[i], result.Count(short, "run"))
 		}
 		if broken > 0 {
 			warnings.Addf(codes.OverThreshold, "%s was slower than the threshold even with its first user in %s. Raise --threshold, or "+

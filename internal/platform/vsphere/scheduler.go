@@ -90,7 +90,8 @@ func (v *inventory) findSchedulers(ctx context.Context, policies map[string]stri
 	}
 	if cause != nil {
 		v.warnings.Addf(codes.SchedulerUnconfirmed, "The running scheduler is unknown on %s (%s). Before 8.0 U3, only esxcli shows whether "+
-			"SCAv2 is running or still needs a reboot, and esxcli failed (%v). Collect again with an account that may run esxcli.", result.Count(len(unconfirmed), "host"), result.Some(unconfirmed), cause)
+			"SCAv2 is running or still needs a reboot, and esxcli failed (%v). Collect again with an account that may run esxcli.",
+			result.Count(len(unconfirmed), "host"), result.Some(unconfirmed), cause)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package browser
 
 import (
-
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 )
