@@ -43,8 +43,11 @@ func (h *Host) CrossesThreads(flaw cpu.Flaw) bool {
 }
 
 // NeedsUpdate reports whether the host's firmware or hypervisor is seen to lack the flaw's mitigation.
-func (h *Host) NeedsUpdate(flaw cpu.Flaw) bool {
-	return slices.ContainsFunc(h.Chains[flaw], func(l Link) bool { return l.Status == Exposed && l.Layer != Scheduler })
+func (h *Host) NeedsUpdate(flaw cpu.Flaw) bool { return lacksMitigation(h.Chains[flaw]) }
+
+// lacksMitigation reports whether a layer other than the scheduler is seen to be exposed.
+func lacksMitigation(chain []Link) bool {
+	return slices.ContainsFunc(chain, func(l Link) bool { return l.Status == Exposed && l.Layer != Scheduler })
 }
 
 // ByCatalog gives the firmware and hypervisor links of a flaw for which a product's vendor names no

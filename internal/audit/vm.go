@@ -161,7 +161,7 @@ func guestLinks(chain, below []Link) (links []Link) {
 		case l.Status == Unaffected:
 			// The host's CPU is not known, and a guest sees only what it is shown.
 			continue
-		case l.Layer == Firmware && slices.ContainsFunc(below, func(b Link) bool { return b.Status == Exposed && b.Layer != Scheduler }):
+		case l.Layer == Firmware && lacksMitigation(below):
 			// A guest blames missing microcode for whatever hides a feature from it.
 			continue
 		}

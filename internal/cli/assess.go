@@ -123,7 +123,7 @@ func (a *app) assess(ctx context.Context, o assessOptions, data *input.Data) (*a
 	if err != nil {
 		return nil, err
 	}
-	options.SeekOptions = true
+	options.SeekOptions = !options.ChosenOnly
 	if options.Only, err = data.Estate.Select(o.clusters, o.hosts, &data.Warnings); err != nil {
 		return nil, usageError{err}
 	}

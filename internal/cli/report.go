@@ -90,7 +90,7 @@ func (a *app) planForReport(ctx context.Context, o *reportOptions, data *input.D
 	}
 	if r.Hypothetical {
 		today := o.assessOptions
-		today.model.chosen.WhatIf = nil
+		today.model.chosen.WhatIf, today.model.chosen.ChosenOnly = nil, true
 		if r, err = a.assess(ctx, today, data); err != nil {
 			return nil, err
 		}
